@@ -1,0 +1,53 @@
+// Command bizguard judges changes to systems of Java services.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+)
+
+// exitFailure is also the code of CHECK_INCOMPLETE, so a failure never reads as a verdict.
+const exitFailure = 2
+
+// exitCode ends the process with a code and no further message.
+type exitCode int
+
+func (c exitCode) Error() string { return fmt.Sprintf("exit status %d", int(c)) }
+
+var commands []func(*globals) *cobra.Command
+
+// register adds a top-level command. Each command's file calls it from init.
+func register(command func(*globals) *cobra.Command) { commands = append(commands, command) }
+
+func main() { os.Exit(run()) }
+
+func run() int {
+	err := rootCommand().ExecuteContext(context.Background())
+	var code exitCode
+	switch {
+	case err == nil:
+		return 0
+	case errors.As(err, &code):
+		return int(code)
+	}
+	fmt.Fprintln(os.Stderr, "bizguard:", err)
+	return exitFailure
+}
+
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "bizguard",
+		Short:         "A safety gate for changes to Java microservice systems",
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	g := bindGlobals(root)
+	for _, command := range commands {
+		root.AddCommand(command(g))
+	}
+	return root
+}
