@@ -1,0 +1,166 @@
+package journal
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"time"
+)
+
+// Draft is an entry before it is sealed.
+type Draft struct {
+	Kind, Subject, Actor string
+	// Body is marshalled as JSON.
+	Body any
+}
+
+// Journal seals, appends and checks entries on a Backend. It is safe for concurrent use.
+type Journal struct {
+	backend Backend
+	// Now stamps new entries. Replace it only before the first use.
+	Now func() time.Time
+}
+
+// New returns the journal kept in backend.
+func New(backend Backend) *Journal { return &Journal{backend: backend, Now: time.Now} }
+
+// Close releases the back end.
+func (j *Journal) Close() error { return j.backend.Close() }
+
+// Head names the newest entry.
+func (j *Journal) Head(ctx context.Context) (Head, error) { return j.backend.Head(ctx) }
+
+// Read returns the entries that filter selects.
+func (j *Journal) Read(ctx context.Context, filter Filter) ([]Entry, error) {
+	return j.backend.Read(ctx, filter)
+}
+
+// Append adds one entry after whatever the head is.
+func (j *Journal) Append(ctx context.Context, draft Draft) (Entry, error) {
+	entries, err := j.extend(ctx, func() ([]Draft, error) { return []Draft{draft}, nil })
+	if err != nil {
+		return Entry{}, err
+	}
+	return entries[0], nil
+}
+
+// Update gives fold the entries that filter selects and appends the drafts that it returns, as
+// one step: if anything was appended in between, fold runs again. It must have no other effects.
+func (j *Journal) Update(ctx context.Context, filter Filter, fold func([]Entry) ([]Draft, error)) ([]Entry, error) {
+	return j.extend(ctx, func() ([]Draft, error) {
+		seen, err := j.backend.Read(ctx, filter)
+		if err != nil {
+			return nil, err
+		}
+		return fold(seen)
+	})
+}
+
+// extend retries without bound: each conflict means that another writer has finished.
+func (j *Journal) extend(ctx context.Context, draft func() ([]Draft, error)) ([]Entry, error) {
+	for attempt := 0; ; attempt++ {
+		head, err := j.backend.Head(ctx)
+		if err != nil {
+			return nil, err
+		}
+		drafts, err := draft()
+		if err != nil || len(drafts) == 0 {
+			return nil, err
+		}
+		entries, err := seal(head, j.Now(), drafts)
+		if err != nil {
+			return nil, err
+		}
+		if err = j.backend.Append(ctx, head, entries); err == nil {
+			return entries, nil
+		} else if !errors.Is(err, ErrConflict) {
+			return nil, err
+		}
+		select {
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case <-time.After(rand.N(time.Millisecond << min(attempt, 5))):
+		}
+	}
+}
+
+func seal(head Head, now time.Time, drafts []Draft) ([]Entry, error) {
+	// Some back ends hold only valid text, and what is hashed must be what is stored.
+	text := func(s string) string { return strings.ToValidUTF8(s, "\uFFFD") }
+	entries := make([]Entry, len(drafts))
+	for i, d := range drafts {
+		if d.Kind == "" {
+			return nil, errors.New("a journal entry needs a kind")
+		}
+		body, err := json.Marshal(d.Body)
+		if err != nil {
+			return nil, fmt.Errorf("journal entry of kind %s: %w", d.Kind, err)
+		}
+		e := Entry{
+			Seq: head.Seq + 1, Prev: head.Hash, Time: now.UTC().Truncate(time.Microsecond),
+			Kind: text(d.Kind), Subject: text(d.Subject), Actor: text(d.Actor), Body: []byte(text(string(body))),
+		}
+		e.Hash = e.Sum()
+		entries[i], head = e, Head{e.Seq, e.Hash}
+	}
+	return entries, nil
+}
+
+// Broken is the first place where the chain does not hold.
+type Broken struct {
+	Seq    int64
+	Reason string
+}
+
+func (b Broken) Error() string { return fmt.Sprintf("journal entry %d %s", b.Seq, b.Reason) }
+
+// Verify walks the whole chain. It returns the last sound entry, and a Broken if one follows.
+func (j *Journal) Verify(ctx context.Context) (Head, error) {
+	var head Head
+	for {
+		page, err := j.backend.Read(ctx, Filter{After: head.Seq, Limit: 1000})
+		if err != nil || len(page) == 0 {
+			return head, err
+		}
+		for _, e := range page {
+			switch {
+			case e.Seq != head.Seq+1:
+				return head, Broken{head.Seq + 1, "is missing"}
+			case e.Hash != e.Sum():
+				return head, Broken{e.Seq, "was changed after it was written"}
+			case e.Prev != head.Hash:
+				return head, Broken{e.Seq, "does not follow from the entry before it"}
+			}
+			head = Head{e.Seq, e.Hash}
+		}
+	}
+}
+
+// BlobID returns the id under which data is stored.
+func BlobID(data []byte) string {
+	sum := sha256.Sum256(data)
+	return "sha256:" + hex.EncodeToString(sum[:])
+}
+
+// PutBlob stores data, such as the inputs of a decision, once, and returns its id.
+func (j *Journal) PutBlob(ctx context.Context, data []byte) (string, error) {
+	id := BlobID(data)
+	return id, j.backend.PutBlob(ctx, id, data)
+}
+
+// GetBlob returns the data stored under id, having checked it against the id.
+func (j *Journal) GetBlob(ctx context.Context, id string) ([]byte, error) {
+	data, err := j.backend.GetBlob(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	if BlobID(data) != id {
+		return nil, fmt.Errorf("journal blob %s was changed after it was written", id)
+	}
+	return data, nil
+}
