@@ -1,0 +1,138 @@
+package facts
+
+import (
+	"encoding/binary"
+	"strings"
+
+	"github.com/cespare/xxhash/v2"
+)
+
+// Digester hashes declarations of one file apart from their layout: lines, comments and white
+// space do not count, and the imports that give their names a meaning do.
+type Digester struct {
+	imports map[string]string
+	opened  string
+	buffer  []byte
+}
+
+// NewDigester prepares for the declarations of f.
+func NewDigester(f *File) *Digester {
+	d := &Digester{imports: map[string]string{}, opened: f.Package}
+	for _, i := range f.Imports {
+		switch {
+		case i.Wildcard:
+			d.opened += " " + i.Name
+		case i.Alias != "":
+			d.imports[i.Alias] += i.Name
+		default:
+			d.imports[Simple(i.Name)] += i.Name
+		}
+	}
+	return d
+}
+
+// Opened hashes the package and the wildcard imports, which may bear on any name in the file.
+func (d *Digester) Opened() uint64 { return xxhash.Sum64String(d.opened) }
+
+// Header hashes a type without its members.
+func (d *Digester) Header(t *Type) uint64 {
+	d.declaration(&t.Declaration)
+	d.number(int(t.Kind))
+	d.typeRefs(t.Supers)
+	return d.sum()
+}
+
+// Signature hashes a member without its code.
+func (d *Digester) Signature(m *Member) uint64 {
+	d.declaration(&m.Declaration)
+	d.number(int(m.Kind))
+	d.typeRef(m.Type)
+	d.number(len(m.Params))
+	for _, p := range m.Params {
+		d.text(p.Name)
+		d.typeRef(p.Type)
+		d.annotations(p.Annotations)
+	}
+	d.typeRefs(m.Throws)
+	d.text(m.Gets)
+	d.text(m.Sets)
+	if m.Code.Absent() {
+		d.number(1)
+	}
+	return d.sum()
+}
+
+// Tree hashes code.
+func (d *Digester) Tree(root *Node) uint64 {
+	d.tree(root)
+	return d.sum()
+}
+
+func (d *Digester) sum() uint64 {
+	sum := xxhash.Sum64(d.buffer)
+	d.buffer = d.buffer[:0]
+	return sum
+}
+
+func (d *Digester) number(n int) { d.buffer = binary.AppendUvarint(d.buffer, uint64(n)) }
+
+func (d *Digester) text(s string) {
+	d.number(len(s))
+	d.buffer = append(d.buffer, s...)
+}
+
+func (d *Digester) name(s string) {
+	d.text(s)
+	first, _, _ := strings.Cut(s, ".")
+	d.text(d.imports[first])
+}
+
+func (d *Digester) declaration(decl *Declaration) {
+	d.text(decl.Name)
+	d.number(int(decl.Modifiers))
+	d.annotations(decl.Annotations)
+	d.number(len(decl.TypeParams))
+	for _, p := range decl.TypeParams {
+		d.text(p.Name)
+		d.typeRefs(p.Bounds)
+	}
+}
+
+func (d *Digester) annotations(list []Annotation) {
+	d.number(len(list))
+	for _, a := range list {
+		d.name(a.Name)
+		d.tree(a.Args.Tree())
+	}
+}
+
+func (d *Digester) tree(root *Node) {
+	for n := range root.All() {
+		d.number(int(n.Op) + 1)
+		d.number(len(n.Kids))
+		if n.Op == Name || n.Op == Call && n.Kids[0].Op == Nothing {
+			d.name(n.Text)
+		} else {
+			d.text(n.Text)
+		}
+		d.typeRef(n.Type)
+	}
+	d.number(0)
+}
+
+func (d *Digester) typeRefs(list []*TypeRef) {
+	d.number(len(list))
+	for _, t := range list {
+		d.typeRef(t)
+	}
+}
+
+func (d *Digester) typeRef(t *TypeRef) {
+	if t == nil {
+		d.number(0)
+		return
+	}
+	d.number(t.Dims + 1)
+	d.name(t.Name)
+	d.typeRefs(t.Args)
+}

@@ -1,0 +1,43 @@
+// Package policy holds the checks that compare the states before and after a change.
+package policy
+
+// Verdict is one of the five outcomes.
+type Verdict string
+
+// The outcomes, from the mildest to the gravest.
+const (
+	Allow           Verdict = "ALLOW"
+	AllowWithTests  Verdict = "ALLOW_WITH_TESTS"
+	RequireApproval Verdict = "REQUIRE_APPROVAL"
+	CheckIncomplete Verdict = "CHECK_INCOMPLETE"
+	Block           Verdict = "BLOCK"
+)
+
+// Finding is one thing that a change makes worse.
+type Finding struct {
+	// Rule is a declared rule's id, or the name of a built-in check, such as contract/endpoint-removed.
+	Rule string `json:"rule"`
+	// Decision is what this finding alone asks for; Allow makes it a note.
+	Decision Verdict `json:"decision"`
+	Message  string  `json:"message"`
+	File     string  `json:"file"`
+	Line     int     `json:"line"`
+	// Before says that File and Line are in the state before the change.
+	Before   bool       `json:"before,omitempty"`
+	Evidence []Evidence `json:"evidence"`
+	// Breaks names just those other services that would stop working.
+	Breaks []string `json:"breaks"`
+	Remedy string   `json:"remedy"`
+	// Owners must approve. The owners of the services in Breaks are added by Decide.
+	Owners []string `json:"owners,omitempty"`
+	// Subject tells this finding from others of its rule, without line numbers. Waivers bind to it.
+	Subject string `json:"subject"`
+}
+
+// Evidence is one step of a finding's proof.
+type Evidence struct {
+	File   string `json:"file"`
+	Line   int    `json:"line"`
+	Note   string `json:"note"`
+	Before bool   `json:"before,omitempty"`
+}
