@@ -18,8 +18,8 @@ const (
 
 // Node is one value. An alias shares the node of its anchor, so nodes must not be changed.
 type Node struct {
-	Kind Kind
-	Line int
+	Kind         Kind
+	Line, Column int
 	// Value is a scalar as written, without its quotes.
 	Value string
 	// Quoted marks a scalar that is text whatever it looks like.
@@ -28,11 +28,11 @@ type Node struct {
 	Fields []Field
 }
 
-// Field is one entry of a mapping. Line is that of the key.
+// Field is one entry of a mapping. Line and Column are those of the key.
 type Field struct {
-	Key   string
-	Line  int
-	Value *Node
+	Key          string
+	Line, Column int
+	Value        *Node
 }
 
 // Get follows keys through mappings, and gives nil where one is missing. Of a repeated key the last counts.

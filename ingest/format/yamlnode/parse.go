@@ -122,7 +122,7 @@ func (c *converter) convert(n *yaml.Node, depth int) (converted, *problem.Proble
 	if depth > MaxDepth {
 		return c.refuse(n, "YAML is nested more than %d deep", MaxDepth)
 	}
-	result := converted{node: &Node{Line: c.offset + n.Line}, size: 1}
+	result := converted{node: &Node{Line: c.offset + n.Line, Column: n.Column}, size: 1}
 	children := make([]*Node, len(n.Content))
 	for i, content := range n.Content {
 		child, fault := c.convert(content, depth+1)
@@ -155,7 +155,7 @@ func fields(children []*Node) []Field {
 		if key.Value == "<<" && !key.Quoted {
 			merged = append(append(merged, value), value.Items...)
 		} else {
-			own = append(own, Field{key.Value, key.Line, value})
+			own = append(own, Field{key.Value, key.Line, key.Column, value})
 		}
 	}
 	if merged == nil {
