@@ -44,6 +44,10 @@ func (b Body) succeeds() bool { return b.Status == "" || strings.HasPrefix(b.Sta
 func CompareOperations(before, after *Operation, old, now *Types, encoding Encoding) []Break {
 	parameters := func(o *Operation) *Shape { return &Shape{Kind: Object, Fields: o.Parameters, Place: o.Place} }
 	breaks := Compare(Schema{parameters(before), old}, Schema{parameters(after), now}, encoding, Request)
+	breaks = slices.DeleteFunc(breaks, func(b Break) bool { // every parameter travels as text
+		m := b.Mismatch
+		return m.Fault == WrongType && m.Reader.Kind == String && m.Reader.Format == "" && m.Writer.Elem == nil
+	})
 	for i := range breaks {
 		breaks[i].Message = strings.Replace(breaks[i].Message, "request field", "parameter", 1)
 	}
@@ -94,4 +98,51 @@ func sameMedia(a, b string) bool {
 	a, _, _ = strings.Cut(a, ";")
 	b, _, _ = strings.Cut(b, ";")
 	return strings.EqualFold(a, b) || a != "" && b != "" && (a == "*/*" || b == "*/*")
+}
+
+// Key is the name without the names of its path variables, which do not travel.
+func (o *Operation) Key() string {
+	var key strings.Builder
+	for rest, more := o.Name, true; more; {
+		var literal string
+		literal, rest, more = strings.Cut(rest, "{")
+		if key.WriteString(literal); more {
+			key.WriteString("{}")
+			_, rest, _ = strings.Cut(rest, "}")
+		}
+	}
+	return strings.TrimSuffix(key.String(), "/")
+}
+
+// Contract is one version of a set of operations.
+type Contract struct {
+	Operations []*Operation
+	Types      *Types
+}
+
+// Change is what becomes of one operation. After is nil if it is gone.
+type Change struct {
+	Before, After *Operation
+	Breaks        []Break
+}
+
+// CompareContracts lists the operations that break, in their old order.
+func CompareContracts(before, after Contract, encoding Encoding) []Change {
+	kept := map[string]*Operation{}
+	for _, o := range after.Operations {
+		kept[o.Key()] = o
+	}
+	var changes []Change
+	for _, o := range before.Operations {
+		change := Change{Before: o, After: kept[o.Key()]}
+		if change.After == nil {
+			change.Breaks = []Break{{Code: "OPERATION_REMOVED", Message: "it is removed", Place: o.Place}}
+		} else {
+			change.Breaks = CompareOperations(o, change.After, before.Types, after.Types, encoding)
+		}
+		if len(change.Breaks) > 0 {
+			changes = append(changes, change)
+		}
+	}
+	return changes
 }

@@ -59,17 +59,17 @@ func Types(documents ...*Document) *shape.Types {
 var empty = &shape.Shape{Kind: shape.Object, Name: "google.protobuf.Empty"}
 
 // Operations lists the RPCs of the document that was read from file, each named like shop.Orders/Pay.
-func (d *Document) Operations(file string) []shape.Operation {
+func (d *Document) Operations(file string) []*shape.Operation {
 	body := func(name string, streams bool) []shape.Body {
 		if streams {
 			return []shape.Body{{Media: "stream", Shape: typeShape(d.Package, name)}}
 		}
 		return []shape.Body{{Shape: typeShape(d.Package, name)}}
 	}
-	var operations []shape.Operation
+	var operations []*shape.Operation
 	for _, service := range d.Services {
 		for _, rpc := range service.RPCs {
-			operations = append(operations, shape.Operation{Name: service.FullName + "/" + rpc.Name,
+			operations = append(operations, &shape.Operation{Name: service.FullName + "/" + rpc.Name,
 				Requests: body(rpc.Request, rpc.StreamsRequest), Responses: body(rpc.Response, rpc.StreamsResponse),
 				Place: shape.Place{File: file, Line: rpc.Line}})
 		}

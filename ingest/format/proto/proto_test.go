@@ -72,7 +72,7 @@ func TestCompatibility(t *testing.T) {
 	} {
 		before, after := parse(t, orders), parse(t, strings.ReplaceAll(orders, c.old, c.now))
 		var codes []string
-		for _, b := range shape.CompareOperations(&before.Operations("f")[0], &after.Operations("f")[0], Types(before), Types(after), shape.Protobuf) {
+		for _, b := range shape.CompareOperations(before.Operations("f")[0], after.Operations("f")[0], Types(before), Types(after), shape.Protobuf) {
 			codes = append(codes, b.Code)
 		}
 		if got := strings.Join(codes, " "); got != c.want {
