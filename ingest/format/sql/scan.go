@@ -6,6 +6,8 @@ import "strings"
 func skipComment(text string, i int) int {
 	rest := text[i:]
 	switch {
+	case strings.HasPrefix(rest, "\ufeff"): // left where a header was put in front of a file
+		return i + len("\ufeff")
 	case strings.HasPrefix(rest, "/*"):
 		if end := strings.Index(rest[2:], "*/"); end >= 0 {
 			return i + end + 4

@@ -79,7 +79,8 @@ func (p *scriptParser) block(text string, line int) {
 }
 
 func (p *scriptParser) definition(ts tokens) {
-	whole, verb := ts, ts.next()
+	whole := ts
+	verb := ts.next()
 	switch verb.text {
 	case "create":
 		p.create(ts, verb.line)

@@ -19,6 +19,16 @@ const (
 // AtLine is a mark that gives the line on which the text after it stands. It also separates words.
 func AtLine(line int) string { return lineMark + strconv.Itoa(line) + " " }
 
+// WithoutLines removes the marks of AtLine and the line breaks, so that all of a text counts as one line.
+func WithoutLines(text string) string {
+	pieces := strings.Split(text, lineMark)
+	for i := 1; i < len(pieces); i++ {
+		pieces[i] = strings.TrimLeft(pieces[i], "0123456789")
+	}
+	// A carriage return ends a comment too, and is not counted.
+	return strings.ReplaceAll(strings.Join(pieces, ""), "\n", "\r")
+}
+
 // maxDepth is the deepest nesting of parentheses that is read; what lies deeper becomes a hole.
 const maxDepth = 64
 
@@ -234,7 +244,12 @@ func (l *lexer) scan() token {
 		t.text = strings.ToLower(t.raw)
 		if strings.Contains(t.text, Hole) {
 			t.kind, t.text = hole, "?"
+		} else if c == '"' && (t.raw == "" || !isWordByte(t.raw[0])) { // a string of MySQL's
+			t.kind, t.text = literal, "'"+t.raw+"'"
 		}
+	case c == '[' && isBracketedName(text, i):
+		t.kind, t.raw = quoted, strings.Trim(l.advance(wordEnd(text, i+1)+1), "[]")
+		t.text = strings.ToLower(t.raw)
 	case c == '$' && dollarTag(text, i) != "":
 		t.kind, t.text = literal, l.advance(skipDollarQuoted(text, i, dollarTag(text, i)))
 	case isWordByte(c) || c == Hole[0] || strings.HasPrefix(text[i:], "${"):
@@ -243,6 +258,12 @@ func (l *lexer) scan() token {
 		t.kind, t.text = symbol, l.advance(i+symbolLength(text[i:]))
 	}
 	return t
+}
+
+// isBracketedName tells SQL Server's [name] from an index into an array.
+func isBracketedName(text string, i int) bool {
+	end := wordEnd(text, i+1)
+	return end > i+1 && strings.HasPrefix(text[end:], "]") && (i == 0 || !isWordByte(text[i-1]))
 }
 
 // scanWord reads a name or a number. One with an unknown piece in it, such as orders_${shard}, is a hole.

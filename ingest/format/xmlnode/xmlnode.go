@@ -47,6 +47,10 @@ func RootName(text []byte) string {
 }
 
 func newDecoder(text []byte) *xml.Decoder {
+	// Java's parsers accept version 1.1, which the decoder refuses.
+	if bytes.HasPrefix(text, []byte("<?xml")) && bytes.Contains(text[:min(len(text), 30)], []byte("1.1")) {
+		text = bytes.Replace(text, []byte("1.1"), []byte("1.0"), 1)
+	}
 	decoder := xml.NewDecoder(bytes.NewReader(text))
 	// The text is UTF-8 by now, whatever its declaration says.
 	decoder.CharsetReader = func(_ string, input io.Reader) (io.Reader, error) { return input, nil }
