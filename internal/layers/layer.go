@@ -1,0 +1,189 @@
+// Package layers is a key-value store of unchanging, memory-mapped files stacked on each other.
+//
+// An update adds a small layer over the old ones, so it costs what it changes, and opening costs
+// nothing. No file is ever altered, so any number of processes share a folder without locks.
+// Every block has a checksum that is tested when the block is first read.
+package layers
+
+import (
+	"encoding/binary"
+	"hash/crc32"
+	"slices"
+	"sort"
+	"strings"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/cespare/xxhash/v2"
+	"github.com/klauspost/compress/s2"
+)
+
+// Key finds records. It is a short hash, so a search may return a few that do not belong.
+type Key uint32
+
+// KeyOf returns the key of a name in a space of names.
+func KeyOf(space byte, name string) Key {
+	return Key((xxhash.Sum64String(name) + uint64(space)) * 0x9E3779B97F4A7C15 >> 32)
+}
+
+// Record is a named value, or the removal of one.
+type Record struct {
+	name   string
+	packed []byte // empty for a removal
+	keys   []Key
+}
+
+// Put returns a record that can be found by each of the keys.
+func Put(name string, value []byte, keys []Key) Record {
+	slices.Sort(keys)
+	return Record{name, slices.Clone(s2.Encode(nil, value)), slices.Clone(slices.Compact(keys))}
+}
+
+// Remove returns the record that hides an older one.
+func Remove(name string) Record { return Record{name: name} }
+
+// A layer is laid out as:
+//
+//	header    size of all but the checksums, number of records, number of postings (8 bytes each)
+//	entries   for each record, by name, and one more: offset of its name and of its value (8 bytes each)
+//	postings  key<<32 | record number, sorted (8 bytes each)
+//	names, values
+//	checksums CRC-32 of each block of the above
+const (
+	headerSize = 24
+	entrySize  = 16
+	blockSize  = 4096
+)
+
+var little = binary.LittleEndian
+
+type layer struct {
+	data              []byte
+	records, postings int
+	// file is the name under which it is saved, or nil.
+	file atomic.Pointer[string]
+	// sums and checked are nil for a layer built in memory.
+	sums    []byte
+	checked []atomic.Bool
+	damaged atomic.Bool
+}
+
+func build(records []Record) *layer {
+	slices.SortFunc(records, func(a, b Record) int { return strings.Compare(a.name, b.name) })
+	var count, names, values int
+	for _, r := range records {
+		count, names, values = count+len(r.keys), names+len(r.name), values+len(r.packed)
+	}
+	postings := make([]uint64, 0, count)
+	for i, r := range records {
+		for _, key := range r.keys {
+			postings = append(postings, uint64(key)<<32|uint64(i))
+		}
+	}
+	slices.Sort(postings)
+
+	nameAt := headerSize + (len(records)+1)*entrySize + count*8
+	valueAt := nameAt + names
+	data := make([]byte, 0, valueAt+values)
+	put := func(n int) { data = little.AppendUint64(data, uint64(n)) }
+	put(valueAt + values)
+	put(len(records))
+	put(count)
+	for _, r := range records {
+		put(nameAt)
+		put(valueAt)
+		nameAt, valueAt = nameAt+len(r.name), valueAt+len(r.packed)
+	}
+	put(nameAt)
+	put(valueAt)
+	for _, p := range postings {
+		data = little.AppendUint64(data, p)
+	}
+	for _, r := range records {
+		data = append(data, r.name...)
+	}
+	for _, r := range records {
+		data = append(data, r.packed...)
+	}
+	return &layer{data: data, records: len(records), postings: count}
+}
+
+func checksums(data []byte) []byte {
+	var sums []byte
+	for block := range slices.Chunk(data, blockSize) {
+		sums = little.AppendUint32(sums, crc32.ChecksumIEEE(block))
+	}
+	return sums
+}
+
+// adopt reads a layer from a file's bytes, or returns nil if they are not whole.
+func adopt(file []byte) *layer {
+	if len(file) < headerSize {
+		return nil
+	}
+	size := little.Uint64(file)
+	blocks := (size + blockSize - 1) / blockSize
+	if size < headerSize || size > uint64(len(file)) || size+4*blocks != uint64(len(file)) {
+		return nil
+	}
+	l := &layer{data: file[:size], sums: file[size:], checked: make([]atomic.Bool, blocks)}
+	l.records, l.postings = int(l.word(8)), int(l.word(16))
+	if l.damaged.Load() {
+		return nil
+	}
+	return l
+}
+
+// span returns checked bytes, or nil if they are damaged.
+func (l *layer) span(from, to int) []byte {
+	if from > to {
+		return nil
+	}
+	for block := from / blockSize; l.sums != nil && block*blockSize < to; block++ {
+		if l.checked[block].Load() {
+			continue
+		}
+		bytes := l.data[block*blockSize : min(len(l.data), (block+1)*blockSize)]
+		if crc32.ChecksumIEEE(bytes) != little.Uint32(l.sums[4*block:]) {
+			l.damaged.Store(true)
+			return nil
+		}
+		l.checked[block].Store(true)
+	}
+	return l.data[from:to]
+}
+
+func (l *layer) word(at int) uint64 {
+	if bytes := l.span(at, at+8); bytes != nil {
+		return little.Uint64(bytes)
+	}
+	return 0
+}
+
+// column returns a record's name (offset 0) or value (offset 8).
+func (l *layer) column(record, offset int) []byte {
+	at := headerSize + record*entrySize + offset
+	from, to := l.word(at), l.word(at+entrySize)
+	if from == 0 {
+		return nil
+	}
+	return l.span(int(from), int(to))
+}
+
+// name shares the layer's memory, so it must be cloned to be kept.
+func (l *layer) name(record int) string {
+	bytes := l.column(record, 0)
+	return unsafe.String(unsafe.SliceData(bytes), len(bytes))
+}
+
+func (l *layer) packed(record int) []byte { return l.column(record, 8) }
+
+// seek returns the first record whose name is not less than name, and whether it is that one.
+func (l *layer) seek(name string) (int, bool) {
+	return sort.Find(l.records, func(i int) int { return strings.Compare(name, l.name(i)) })
+}
+
+func (l *layer) posting(i int) (Key, int) {
+	p := l.word(headerSize + (l.records+1)*entrySize + i*8)
+	return Key(p >> 32), int(uint32(p))
+}
