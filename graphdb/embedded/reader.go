@@ -1,6 +1,7 @@
 package embedded
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 	"sync"
@@ -22,13 +23,20 @@ func NewReader(view layers.View, only func(owner string) bool) *Reader {
 	return &Reader{view: view, only: only}
 }
 
-// Owners lists, sorted, the owners that start with a prefix.
-func (r *Reader) Owners(prefix string) []string {
-	names := r.view.Names(partPrefix + prefix)
-	for i, name := range names {
-		names[i] = name[len(partPrefix):]
+// Since returns the parts that differ from those in another view, and the owners that are gone.
+func (r *Reader) Since(old layers.View) (parts []graphdb.Part, removed []string) {
+	for _, name := range r.view.Names(partPrefix) {
+		value, _ := r.view.Get(name)
+		if was, _ := old.Get(name); !bytes.Equal(was, value) {
+			parts = append(parts, *decodePart(name[len(partPrefix):], value))
+		}
 	}
-	return names
+	for _, name := range old.Names(partPrefix) {
+		if _, ok := r.view.Get(name); !ok {
+			removed = append(removed, name[len(partPrefix):])
+		}
+	}
+	return parts, removed
 }
 
 // Part returns an owner's part, which is empty if there is none. It must not be changed.

@@ -1,0 +1,149 @@
+package link
+
+import (
+	"encoding/json"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"bizguard/internal/layers"
+)
+
+// Project is the workspace's modules and services. It must not be changed. When an edit changes
+// it, every file is linked again, so it holds little.
+type Project struct {
+	// Modules is sorted by folder, and Services by name.
+	Modules  []*Module
+	Services []*Service
+
+	byDir    map[string]*Module
+	implicit sync.Map
+}
+
+// Module is one unit of compilation.
+type Module struct {
+	// Dir is "." for the root. Name is unique in the workspace.
+	Dir, Name string
+	// File is the build file, or empty where the module is only inferred from its src folder.
+	File string
+	// Visible and TestVisible hold the folders of the modules on its class paths, nearest first.
+	Visible, TestVisible []string
+	// Libraries is the sorted group:artifact of its outside dependencies.
+	Libraries []string
+	// Service names the service that it is, or the only one that it is part of.
+	Service string
+	// Services names all that it is part of.
+	Services []string
+}
+
+// Service is something that is deployed and runs.
+type Service struct {
+	Name, Dir string
+	// File is the main class, or else the build file.
+	File string
+	// Modules holds its own folder, and then those packaged with it.
+	Modules []string
+}
+
+// ID returns the id of the service's node.
+func (s *Service) ID() string { return ServiceID(s.Name) }
+
+// ServiceID returns the id of the node of a service's name.
+func ServiceID(name string) string { return "service://" + name }
+
+// ID returns the id of the module's node.
+func (m *Module) ID() string { return "module://" + m.Dir }
+
+// Uses reports whether the module depends on an outside library whose group:artifact holds the text.
+func (m *Module) Uses(text string) bool {
+	return slices.ContainsFunc(m.Libraries, func(library string) bool { return strings.Contains(library, text) })
+}
+
+// Sees reports whether the module's main code can refer to another's.
+func (m *Module) Sees(other *Module) bool { return m.order(other, false) >= 0 }
+
+// order is the place of other on the module's class path, or -1. With no build file to say
+// otherwise a module sees all, and imports alone decide.
+func (m *Module) order(other *Module, test bool) int {
+	visible := m.Visible
+	switch {
+	case m.Dir == other.Dir:
+		return 0
+	case m.File == "":
+		return 1
+	case test:
+		visible = m.TestVisible
+	}
+	if at := slices.Index(visible, other.Dir); at >= 0 {
+		return at + 1
+	}
+	return -1
+}
+
+// ModuleOf returns the module that a path lies in. Every path has one.
+func (p *Project) ModuleOf(file string) *Module {
+	dir := path.Dir(file)
+	for dir != "." && p.byDir[dir] == nil {
+		dir = path.Dir(dir)
+	}
+	for _, marker := range []string{"/src/main/", "/src/test/"} {
+		if at := strings.Index(file, marker); at > 0 && (dir == "." || at > len(dir)) {
+			dir = file[:at]
+		}
+	}
+	if m := p.byDir[dir]; m != nil {
+		return m
+	}
+	m, _ := p.implicit.LoadOrStore(dir, &Module{Dir: dir, Name: dir})
+	return m.(*Module)
+}
+
+// Service returns the service of a name, or nil.
+func (p *Project) Service(name string) *Service {
+	if at, ok := slices.BinarySearchFunc(p.Services, name, func(s *Service, name string) int { return strings.Compare(s.Name, name) }); ok {
+		return p.Services[at]
+	}
+	return nil
+}
+
+// ServicesOf returns the services that a module is part of. One that is itself a service is part of no other.
+func (p *Project) ServicesOf(m *Module) []*Service {
+	services := make([]*Service, len(m.Services))
+	for i, name := range m.Services {
+		services[i] = p.Service(name)
+	}
+	return services
+}
+
+func (p *Project) index() *Project {
+	p.byDir = make(map[string]*Module, len(p.Modules))
+	for _, m := range p.Modules {
+		p.byDir[m.Dir] = m
+	}
+	return p
+}
+
+const projectRecord = "project"
+
+func loadProject(view layers.View) *Project {
+	p := &Project{}
+	if value, ok := view.Get(projectRecord); ok {
+		_ = json.Unmarshal(value, p) // the view has checked the bytes
+	}
+	return p.index()
+}
+
+// UpdateProject works the project out again if any of the changed keys bears on it. It returns the
+// records to store, and whether the project differs from the view's.
+func UpdateProject(view layers.View, changed []layers.Key) (records []layers.Record, differs bool) {
+	old, stored := view.Get(projectRecord)
+	if stored && !slices.ContainsFunc(changed, func(key layers.Key) bool { return slices.Contains(view.Find(key), projectRecord) }) {
+		return nil, false
+	}
+	p := NewState(view).Program()
+	var project *Project
+	keys := p.traced(func() { project = p.discover() })
+	value, _ := json.Marshal(project) // strings always encode
+	return []layers.Record{layers.Put(projectRecord, value, keys)}, string(value) != string(old)
+}

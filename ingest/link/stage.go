@@ -1,0 +1,153 @@
+package link
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"bizguard/graphdb"
+	"bizguard/graphdb/embedded"
+	"bizguard/internal/layers"
+)
+
+// A record under readsPrefix says that a stage ran for a file. It is found by what the run rested
+// on, and its value is not empty if the later stages are to run too.
+const readsPrefix = "reads/"
+
+// Output is the result of running one stage for one file.
+type Output struct {
+	// Records replace what the stage stored for the file before.
+	Records []layers.Record
+	// Changed holds the dependencies of later stages that are upset.
+	Changed []layers.Key
+	// Differs says that nodes, edges, unknowns or ports are not as they were.
+	Differs bool
+}
+
+// Run runs the state's stage of the extractors for a file. If there is no such file, or it has
+// no need of the stage, whatever the stage had stored for it is removed.
+func (p *Program) Run(path string, extractors []Extractor) Output {
+	s, owner := p.state, p.state.stage.owner(path)
+	u := &Unit{Program: p, part: graphdb.Part{Owner: owner}}
+	var reads []layers.Key
+	if s.stage == LinkStage || s.continues(s.stage-1, path) {
+		reads = p.traced(func() {
+			if u.File = p.File(path); u.File != nil {
+				u.extract(extractors)
+			}
+		})
+		// Resolved code is large and seldom needed again.
+		clear(p.bodies)
+	}
+
+	var out Output
+	_, ranBefore := s.view.Get(readsPrefix + owner)
+	store := func(wanted bool, put func() layers.Record, remove layers.Record) {
+		if wanted {
+			out.Records = append(out.Records, put())
+		} else if ranBefore {
+			out.Records = append(out.Records, remove)
+		}
+	}
+	store(u.File != nil, func() layers.Record {
+		var later []byte
+		if u.revisit || len(u.ports) > 0 || s.stage > LinkStage {
+			later = []byte{1}
+		}
+		return layers.Put(readsPrefix+owner, later, reads)
+	}, layers.Remove(readsPrefix+owner))
+	store(len(u.part.Nodes)+len(u.part.Edges)+len(u.part.Unknowns) > 0, func() layers.Record { return embedded.Put(u.part) }, embedded.Remove(owner))
+	store(len(u.ports) > 0, func() layers.Record { return putPorts(owner, u.ports) }, layers.Remove(portsPrefix+owner))
+
+	if s.incremental {
+		old := s.graph.Part(owner)
+		out.Changed = append(graphChanges(old, &u.part), portChanges(path, s.portsOf(owner), u.ports)...)
+		out.Differs = len(out.Changed) > 0 || !slices.Equal(old.Unknowns, u.part.Unknowns)
+	}
+	return out
+}
+
+func (u *Unit) extract(extractors []Extractor) {
+	for _, e := range extractors {
+		if run := [...]func(*Unit){e.Link, e.Join, e.Trace}[u.Program.state.stage]; run != nil {
+			run(u)
+		}
+	}
+}
+
+func (s *State) continues(stage Stage, path string) bool {
+	later, _ := s.view.Get(readsPrefix + stage.owner(path))
+	return len(later) > 0
+}
+
+// Dependants returns the files whose last run of a stage rested on any of the keys.
+func Dependants(view layers.View, stage Stage, keys []layers.Key) []string {
+	var paths []string
+	for _, key := range keys {
+		for _, record := range view.Find(key) {
+			if path, ok := strings.CutPrefix(record, readsPrefix+stage.owner("")); ok {
+				paths = append(paths, path)
+			}
+		}
+	}
+	return paths
+}
+
+// AllPaths lists every file that has facts.
+func AllPaths(view layers.View) []string {
+	paths := view.Names(factsPrefix)
+	for i, name := range paths {
+		paths[i] = name[len(factsPrefix):]
+	}
+	return paths
+}
+
+// differing returns what is in just one of two lists.
+func differing[T comparable](a, b []T) []T {
+	if slices.Equal(a, b) {
+		return nil
+	}
+	sides := make(map[T]int, len(a))
+	for _, item := range a {
+		sides[item] |= 1
+	}
+	for _, item := range b {
+		sides[item] |= 2
+	}
+	return slices.DeleteFunc(slices.Concat(a, b), func(item T) bool { return sides[item] == 3 })
+}
+
+func graphChanges(old, now *graphdb.Part) []layers.Key {
+	var keys []layers.Key
+	for _, n := range differing(old.Nodes, now.Nodes) {
+		keys = append(keys, layers.KeyOf(onNode, n.ID))
+	}
+	for _, e := range differing(old.Edges, now.Edges) {
+		keys = append(keys, layers.KeyOf(onEdgesFrom, e.From), layers.KeyOf(onEdgesTo, e.To), layers.KeyOf(onEdgeType, string(e.Type)))
+	}
+	return keys
+}
+
+func portChanges(path string, old, now []Port) []layers.Key {
+	// Order counts, since it is the order in which ports are found.
+	byKey := func(ports []Port) map[string]string {
+		texts := map[string]string{}
+		for _, port := range ports {
+			text, _ := json.Marshal(port) // strings and numbers always encode
+			for _, key := range port.allKeys() {
+				texts[key] += string(text)
+			}
+		}
+		return texts
+	}
+	was, is := byKey(old), byKey(now)
+	var keys []layers.Key
+	for _, side := range []map[string]string{was, is} {
+		for key := range side {
+			if was[key] != is[key] {
+				keys = append(keys, layers.KeyOf(onPorts, key), layers.KeyOf(onPortsIn, path))
+			}
+		}
+	}
+	return keys
+}

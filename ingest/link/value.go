@@ -1,0 +1,301 @@
+package link
+
+import (
+	"slices"
+	"strings"
+
+	"bizguard/graphdb"
+	"bizguard/ingest/facts"
+)
+
+// Hole stands in a string's value for a part that is not known until the program runs.
+const Hole = "\x00"
+
+// Bounds on evaluation. What lies past them is a Hole.
+const (
+	maxValues  = 16
+	maxSteps   = 4000
+	maxCallers = 3
+)
+
+var unknownValue = []string{Hole}
+
+// Strings returns, sorted, the values that an expression may have, through constants, locals,
+// branches and helpers. An enum constant gives its name, and a field set by @Value its
+// placeholder, which Program.Expand fills in for a service.
+func (b *Body) Strings(n *facts.Node) []string {
+	return (&evaluation{}).value(&frame{Body: b}, n)
+}
+
+// Origin is a value of an expression, and the call that settles it.
+type Origin struct {
+	Value string
+	Body  *Body
+	Site  *facts.Node
+}
+
+// StringsByCaller is Strings for an expression that may be made from the member's parameters.
+// Where a value is not settled, it is evaluated again for each caller outside test code, so this
+// is for the stages after Link. site is the call in b that uses the expression.
+func (b *Body) StringsByCaller(site, n *facts.Node, settled func(string) bool) []Origin {
+	var origins []Origin
+	var climb func(chain []*frame, site *facts.Node)
+	climb = func(chain []*frame, site *facts.Node) {
+		top, e := chain[len(chain)-1], &evaluation{}
+		values := e.value(chain[0], n)
+		var callers []frame
+		if e.needsCaller && len(chain) <= maxCallers && slices.ContainsFunc(values, func(v string) bool { return !settled(v) }) {
+			callers = callersOf(top.Member)
+		}
+		if len(callers) == 0 {
+			for _, value := range values {
+				origins = append(origins, Origin{value, top.Body, site})
+			}
+		}
+		for _, caller := range callers {
+			top.caller, top.call = &frame{Body: caller.Body}, caller.call
+			climb(append(chain, top.caller), caller.call)
+		}
+		top.caller, top.call = nil, nil
+	}
+	climb([]*frame{{Body: b}}, site)
+	return origins
+}
+
+// callersOf returns each caller's body with the call in it.
+func callersOf(m *Member) []frame {
+	var callers []frame
+	p := m.Class.program
+	for _, callee := range append([]*Member{m}, m.Overrides()...) {
+		for _, e := range p.EdgesTo(callee.ID()) {
+			if e.Type != graphdb.Calls || IsTestPath(e.File) {
+				continue
+			}
+			if caller := p.Member(e.From); caller != nil {
+				if call := caller.Body().Node(e.Site); call != nil {
+					callers = append(callers, frame{Body: caller.Body(), call: call})
+				}
+			}
+		}
+	}
+	return callers
+}
+
+// frame is a body being evaluated, and the call that gave it its arguments, if that is known.
+type frame struct {
+	*Body
+	caller *frame
+	call   *facts.Node
+	// self is the enum constant that the body runs on, if that is known.
+	self *Member
+}
+
+type evaluation struct {
+	steps int
+	// active holds the expressions being evaluated; one that needs itself is a Hole.
+	active      []*facts.Node
+	needsCaller bool
+}
+
+func (e *evaluation) value(f *frame, n *facts.Node) []string {
+	if e.steps++; e.steps > maxSteps || slices.Contains(e.active, n) {
+		return unknownValue
+	}
+	e.active = append(e.active, n)
+	defer func() { e.active = e.active[:len(e.active)-1] }()
+	switch n.Op {
+	case facts.String, facts.Char, facts.Number, facts.Bool:
+		return []string{n.Text}
+	case facts.Null, facts.Nothing:
+		return nil
+	case facts.Cast, facts.Named:
+		return e.value(f, n.Kids[0])
+	case facts.Conditional:
+		return either(e.value(f, n.Kids[1]), e.value(f, n.Kids[2]))
+	case facts.Switch:
+		return e.outcomes(f, n, facts.Yield)
+	case facts.Binary:
+		if t := f.TypeOf(n); n.Text == "+" && !t.isPrimitive() {
+			return concatenate(e.value(f, n.Kids[0]), e.value(f, n.Kids[1]))
+		}
+	case facts.Name, facts.Select:
+		return e.named(f, n)
+	case facts.Call, facts.New:
+		return e.called(f, n)
+	}
+	return unknownValue
+}
+
+func (e *evaluation) named(f *frame, n *facts.Node) []string {
+	if v := f.Variable(n); v != nil {
+		return e.variable(f, v, n)
+	}
+	if field := f.Target(n); field != nil {
+		owner := f.self
+		if n.Op == facts.Select && n.Kids[0].Op != facts.This {
+			owner = f.constant(n.Kids[0])
+		}
+		return e.field(field, owner)
+	}
+	// A constant of a class outside the workspace: only an enum's name is known to be its value.
+	if n.Text == strings.ToUpper(n.Text) && (n.Op == facts.Name && f.Member == nil || isEnum(f.TypeOf(n))) {
+		return []string{n.Text}
+	}
+	return unknownValue
+}
+
+func isEnum(t *Type) bool { return t != nil && t.Class.Decl.Kind == facts.Enum }
+
+// constant returns the enum constant that an expression names, or nil.
+func (f *frame) constant(n *facts.Node) *Member {
+	if v := f.Variable(n); v != nil && v.Param >= 0 && !v.Assigned && f.call != nil && f.call.Op != facts.MethodRef && v.Param < len(f.call.Args()) {
+		return f.caller.constant(f.call.Args()[v.Param])
+	}
+	if m := f.Target(n); m != nil && m.Decl.Kind == facts.EnumConstant {
+		return m
+	}
+	return nil
+}
+
+func (e *evaluation) variable(f *frame, v *Variable, at *facts.Node) []string {
+	var values []string
+	for _, definition := range f.Definitions(v, at) {
+		switch {
+		case definition == nil:
+			values = either(values, e.parameter(f, v.Param))
+		case definition.Op == facts.Assign && definition.Text == "=":
+			values = either(values, e.value(f, definition.Kids[1]))
+		case definition.Op == facts.Assign && definition.Text == "+=" && !v.Type.isPrimitive():
+			values = either(values, concatenate(e.value(f, definition.Kids[0]), e.value(f, definition.Kids[1])))
+		case definition.Op == facts.Declare && f.Parent(definition).Op == facts.Block:
+			values = either(values, e.value(f, definition.Kids[0]))
+		default:
+			values = either(values, unknownValue)
+		}
+	}
+	return e.appended(f, v, at, values)
+}
+
+func (e *evaluation) parameter(f *frame, i int) []string {
+	if injected := f.Member.ParamAnnotations(i).Find("Value"); injected != nil {
+		return injected.Strings("value")
+	}
+	if f.call == nil {
+		e.needsCaller = true
+		return unknownValue
+	}
+	if f.call.Op == facts.MethodRef || i >= len(f.call.Args()) || f.Member.Has(facts.Variadic) && i == len(f.Params)-1 {
+		return unknownValue
+	}
+	return e.value(f.caller, f.call.Args()[i])
+}
+
+// field evaluates a field, of the enum constant owner if that is known.
+func (e *evaluation) field(m, owner *Member) []string {
+	if m.Decl.Kind == facts.EnumConstant {
+		return []string{m.Name}
+	}
+	if injected := m.Annotations().Find("Value"); injected != nil {
+		return injected.Strings("value")
+	}
+	var values []string
+	if body := m.Body(); body != nil {
+		if values = e.value(&frame{Body: body}, body.Root); m.Has(facts.Final) {
+			return values
+		}
+	}
+	if owner != nil {
+		return e.enumField(m, owner)
+	}
+	if len(m.Class.Named("set"+strings.ToUpper(m.Name[:1])+m.Name[1:])) > 0 {
+		return either(values, unknownValue)
+	}
+	for _, setter := range m.Class.Members() {
+		if !setter.IsField() && (!m.Has(facts.Final) || setter.Decl.Kind != facts.Method) {
+			values = either(values, e.assignments(&frame{Body: setter.Body()}, m))
+		}
+	}
+	return orUnknown(values)
+}
+
+// assignments evaluates what a body, which may be absent, assigns to a field.
+func (e *evaluation) assignments(f *frame, field *Member) []string {
+	if f.Body == nil {
+		return nil
+	}
+	// The callers of this other member are not the ones that StringsByCaller follows.
+	defer func(before bool) { e.needsCaller = before }(e.needsCaller)
+	var values []string
+	for n := range f.Root.All() {
+		if n.Op == facts.Assign && f.Target(n.Kids[0]) == field {
+			if n.Text != "=" {
+				return unknownValue
+			}
+			values = either(values, e.value(f, n.Kids[1]))
+		}
+	}
+	return values
+}
+
+func (e *evaluation) enumField(field, constant *Member) []string {
+	made := &frame{Body: constant.Body()}
+	constructor := made.Target(made.Root)
+	if constructor == nil {
+		return unknownValue
+	}
+	if body := constructor.Body(); body != nil {
+		return orUnknown(e.assignments(&frame{Body: body, caller: made, call: made.Root}, field))
+	}
+	if i := slices.IndexFunc(constructor.Decl.Params, func(p facts.Param) bool { return p.Name == field.Name }); i >= 0 && i < len(made.Root.Args()) {
+		return e.value(made, made.Root.Args()[i])
+	}
+	return unknownValue
+}
+
+// outcomes evaluates what is returned from, or yielded within, root.
+func (e *evaluation) outcomes(f *frame, root *facts.Node, op facts.Op) []string {
+	var values []string
+	for _, n := range root.Kids {
+		if n.Op == op {
+			values = either(values, e.value(f, n.Kids[0]))
+		} else if n.Op < facts.Name && n.Op != facts.Declare {
+			values = either(values, e.outcomes(f, n, op))
+		}
+	}
+	return values
+}
+
+func orUnknown(values []string) []string {
+	if len(values) == 0 {
+		return unknownValue
+	}
+	return values
+}
+
+func either(a, b []string) []string {
+	values := slices.Concat(a, b)
+	slices.Sort(values)
+	if values = slices.Compact(values); len(values) > maxValues {
+		return unknownValue
+	}
+	return values
+}
+
+// maxLength keeps a string that doubles itself from filling memory.
+const maxLength = 1 << 16
+
+func concatenate(left, right []string) []string {
+	if len(left)*len(right) > maxValues {
+		right = unknownValue
+	}
+	var values []string
+	for _, a := range orUnknown(left) {
+		for _, b := range orUnknown(right) {
+			if len(a)+len(b) > maxLength {
+				b = Hole
+			}
+			values = append(values, strings.ReplaceAll(a+b, Hole+Hole, Hole))
+		}
+	}
+	return either(values, nil)
+}

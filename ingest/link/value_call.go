@@ -1,0 +1,135 @@
+package link
+
+import (
+	"slices"
+	"strings"
+
+	"bizguard/ingest/facts"
+)
+
+func (e *evaluation) called(f *frame, call *facts.Node) []string {
+	if target := f.Target(call); target.InWorkspace() && call.Op == facts.Call {
+		return e.helper(f, call, target)
+	}
+	receiver, args := call.Kids[0], call.Args()
+	if call.Op == facts.New {
+		if !f.TypeOf(call).Is("String", "StringBuilder", "StringBuffer", "URI", "URL") || len(args) > 1 {
+			return unknownValue
+		}
+		if len(args) == 0 || f.TypeOf(args[0]).isPrimitive() {
+			return []string{""}
+		}
+		return e.value(f, args[0])
+	}
+	isStatic := f.IsType(receiver) || receiver.Op == facts.Nothing
+	switch name := call.Text; {
+	case len(args) == 0 && !isStatic && (name == "toString" || name == "name" || name == "intern"):
+		return e.value(f, receiver)
+	case len(args) == 0 && !isStatic && name == "trim":
+		return mapValues(e.value(f, receiver), strings.TrimSpace)
+	case name == "toLowerCase" && !isStatic:
+		return mapValues(e.value(f, receiver), strings.ToLower)
+	case len(args) == 1 && !isStatic && (name == "concat" || name == "append"):
+		return concatenate(e.value(f, receiver), e.value(f, args[0]))
+	case len(args) == 1 && isStatic && (name == "valueOf" && f.Receiver(call).Is("String") || name == "create" && f.Receiver(call).Is("URI")):
+		return e.value(f, args[0])
+	case name == "formatted":
+		return e.format(f, receiver, args)
+	case len(args) > 0 && name == "format" && f.Receiver(call).Is("String"):
+		return e.format(f, args[0], args[1:])
+	}
+	return unknownValue
+}
+
+// helper evaluates what a method of the workspace returns.
+func (e *evaluation) helper(f *frame, call *facts.Node, target *Member) []string {
+	self := f.constant(call.Kids[0])
+	if call.Kids[0].Op == facts.Nothing || call.Kids[0].Op == facts.This {
+		self = f.self
+	}
+	if field := target.Accessed(); field != nil && target.Decl.Gets != "" {
+		return e.field(field, self)
+	}
+	if !target.Type().Is("CharSequence", "URI", "URL") && !isEnum(target.Type()) {
+		return unknownValue
+	}
+	methods := []*Member{target}
+	if target.Has(facts.Abstract) {
+		methods = slices.DeleteFunc(target.Implementations(), func(m *Member) bool { return m.Class.File.Test })
+	}
+	var values []string
+	for _, m := range methods {
+		body := m.Body()
+		if body == nil {
+			return unknownValue
+		}
+		values = either(values, e.outcomes(&frame{Body: body, caller: f, call: call, self: self}, body.Root, facts.Return))
+	}
+	return orUnknown(values)
+}
+
+// appended adds what statements before a node append to a StringBuilder variable.
+func (e *evaluation) appended(f *frame, v *Variable, at *facts.Node, values []string) []string {
+	if !v.Type.Is("StringBuilder", "StringBuffer") {
+		return values
+	}
+	for _, call := range f.Calls {
+		statement := f.Parent(call)
+		if call.Text != "append" || call.Op != facts.Call || statement == nil || statement.Op != facts.Block || call.ID > at.ID {
+			continue
+		}
+		pieces, start := []string{""}, call
+		for ; start.Op == facts.Call && len(start.Args()) == 1; start = start.Kids[0] {
+			pieces = concatenate(e.value(f, start.Args()[0]), pieces)
+		}
+		if f.Variable(start) != v || start == at {
+			continue
+		}
+		if longer := concatenate(values, pieces); v.Decl != nil && statement == f.Parent(v.Decl) {
+			values = longer
+		} else if len(values)+len(longer) <= maxValues {
+			values = either(values, longer)
+		} else {
+			values = concatenate(values, unknownValue)
+		}
+	}
+	return values
+}
+
+func (e *evaluation) format(f *frame, pattern *facts.Node, args []*facts.Node) []string {
+	var all []string
+	for _, rest := range e.value(f, pattern) {
+		values, remaining := []string{""}, args
+		for {
+			before, after, found := strings.Cut(rest, "%")
+			values = concatenate(values, []string{before})
+			end := strings.IndexFunc(after, func(r rune) bool { return r == '%' || r|0x20 >= 'a' && r|0x20 <= 'z' })
+			if !found || end < 0 {
+				break
+			}
+			piece := unknownValue
+			switch {
+			case after[end] == '%':
+				piece = []string{"%"}
+			case after[end] == 'n':
+				piece = []string{"\n"}
+			case len(remaining) > 0:
+				if end == 0 {
+					piece = e.value(f, remaining[0])
+				}
+				remaining = remaining[1:]
+			}
+			values, rest = concatenate(values, piece), after[end+1:]
+		}
+		all = either(all, values)
+	}
+	return orUnknown(all)
+}
+
+func mapValues(values []string, change func(string) string) []string {
+	changed := make([]string, len(values))
+	for i, value := range values {
+		changed[i] = change(value)
+	}
+	return either(changed, nil)
+}

@@ -1,0 +1,45 @@
+package ingest
+
+import (
+	"bizguard/ingest/extract/code"
+	"bizguard/ingest/facts"
+	"bizguard/ingest/format/avro"
+	"bizguard/ingest/format/compose"
+	"bizguard/ingest/format/config"
+	"bizguard/ingest/format/gradle"
+	"bizguard/ingest/format/kubernetes"
+	"bizguard/ingest/format/liquibase"
+	"bizguard/ingest/format/maven"
+	"bizguard/ingest/format/mybatis"
+	"bizguard/ingest/format/openapi"
+	"bizguard/ingest/format/proto"
+	"bizguard/ingest/format/sql"
+	"bizguard/ingest/java"
+	"bizguard/ingest/link"
+)
+
+// languages gives the front end for each extension of program source.
+var languages = map[string]func(path, text string) *facts.File{
+	".java": func(_, text string) *facts.File { return java.Read(text) },
+}
+
+// readers lists the other formats. The first to claim a file gets it.
+var readers = []facts.Reader{
+	maven.Reader,
+	gradle.Reader,
+	proto.Reader,
+	avro.Reader,
+	liquibase.Reader,
+	sql.Reader,
+	mybatis.Reader,
+	openapi.Reader,
+	compose.Reader,
+	kubernetes.Reader,
+	config.Reader,
+}
+
+// extractors lists what turns facts into the graph.
+var extractors = []link.Extractor{
+	code.Extractor,
+	code.Project,
+}

@@ -1,0 +1,61 @@
+package ingest
+
+import (
+	"encoding/json"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"bizguard/ingest/facts"
+	"bizguard/internal/problem"
+)
+
+// MaxSourceSize is the size past which a file of program source is refused.
+const MaxSourceSize = 8 << 20
+
+// Wanted reports whether a path could hold anything that is read.
+func Wanted(file string) bool {
+	if strings.Contains("/"+file, "/node_modules/") {
+		return false
+	}
+	return languages[path.Ext(file)] != nil || slices.ContainsFunc(readers, func(r facts.Reader) bool { return r.Wants(file) })
+}
+
+// Read returns the facts of a file, or nil if nothing reads it.
+func Read(file string, content []byte) (read *facts.File) {
+	// A fault in one reader must cost one file's facts, and be seen.
+	defer func() {
+		if cause := recover(); cause != nil {
+			read = refused("UNREADABLE", fmt.Sprint("the file could not be read: ", cause))
+		}
+	}()
+	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), content)
+	if err != nil {
+		return refused("UNREADABLE", err.Error())
+	}
+	if frontEnd := languages[path.Ext(file)]; frontEnd != nil {
+		if len(text) > MaxSourceSize {
+			return refused("OVER_LIMIT", fmt.Sprintf("the file is over the limit of %d MiB", MaxSourceSize>>20))
+		}
+		return frontEnd(file, string(text))
+	}
+	for _, r := range readers {
+		if r.Wants(file) && (r.Claims == nil || r.Claims(file, text)) {
+			document, problems := r.Read(file, text)
+			encoded, err := json.Marshal(document)
+			if err != nil {
+				return refused("UNREADABLE", err.Error())
+			}
+			return &facts.File{Format: r.Format, Document: string(encoded), Problems: problems}
+		}
+	}
+	return nil
+}
+
+func refused(code, message string) *facts.File {
+	return &facts.File{Format: "refused", Problems: []problem.Problem{{Code: code, Message: message, Line: 1}}}
+}

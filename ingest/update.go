@@ -1,0 +1,209 @@
+package ingest
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"runtime"
+	"runtime/debug"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"bizguard/ingest/facts"
+	"bizguard/ingest/link"
+	"bizguard/ingest/source"
+	"bizguard/internal/layers"
+)
+
+// Progress is told how far a step of indexing is. It is called from several goroutines.
+type Progress func(step string, done, total int)
+
+// update brings a view to the state of a tree, one layer for each step.
+type update struct {
+	ctx      context.Context
+	progress Progress
+	view     layers.View
+	// cold is set when there is nothing to compare with, so everything is linked.
+	cold bool
+
+	mutex    sync.Mutex
+	records  []layers.Record
+	changed  []layers.Key
+	relinked []string
+}
+
+// differences returns the new hash of each file that differs, or "" for one that is gone.
+// If onBase is set, the view holds the base of the edited tree.
+func differences(view layers.View, tree source.Tree, onBase bool) (map[string]string, error) {
+	hashes := map[string]string{}
+	if edited, ok := tree.(*source.Edited); ok && onBase {
+		for path := range edited.Removed {
+			hashes[path] = ""
+		}
+		for path, content := range edited.Written {
+			hashes[path] = source.Hash(content)
+		}
+	} else {
+		files, err := tree.Files()
+		if err != nil {
+			return nil, err
+		}
+		for _, name := range view.Names(hashPrefix) {
+			hashes[name[len(hashPrefix):]] = ""
+		}
+		for _, f := range files {
+			hashes[f.Path] = f.Hash
+		}
+	}
+	maps.DeleteFunc(hashes, func(path, hash string) bool { return hash == storedHash(view, path) })
+	return hashes, nil
+}
+
+func (u *update) run(tree source.Tree, hashes map[string]string) (*Snapshot, error) {
+	dirty, err := u.parse(tree, hashes)
+	if err != nil {
+		return nil, err
+	}
+	records, projectDiffers := link.UpdateProject(u.view, u.changed)
+	u.view = u.view.With(records)
+	if projectDiffers {
+		dirty = append(dirty, link.AllPaths(u.view)...)
+	}
+	state := link.NewState(u.view)
+	for stage := range link.Linked {
+		// What was linked again may have gained or lost its need of the later stages.
+		dirty = sorted(append(dirty, link.Dependants(u.view, stage, sorted(u.changed))...))
+		if err := u.link(state.At(u.view, stage, !u.cold), dirty); err != nil {
+			return nil, err
+		}
+	}
+	return &Snapshot{State: state.At(u.view, link.Linked, false), Relinked: sorted(u.relinked), view: u.view}, u.view.Err()
+}
+
+func sorted[T ~string | ~uint32](items []T) []T {
+	slices.Sort(items)
+	return slices.Compact(slices.Clone(items))
+}
+
+func (u *update) emit(records []layers.Record, changed []layers.Key) {
+	u.mutex.Lock()
+	defer u.mutex.Unlock()
+	u.records, u.changed = append(u.records, records...), append(u.changed, changed...)
+}
+
+func (u *update) commit() { u.view, u.records = u.view.With(u.records), nil }
+
+// parse stores the hashes and facts of the files that differ, and returns those that could have facts.
+func (u *update) parse(tree source.Tree, hashes map[string]string) ([]string, error) {
+	var sum contentSum
+	stored, _ := u.view.Get(sumRecord)
+	sum.SetBytes(stored)
+	var wanted, present []string
+	for _, path := range slices.Sorted(maps.Keys(hashes)) {
+		sum.add(path, storedHash(u.view, path), -1)
+		sum.add(path, hashes[path], 1)
+		record := layers.Remove(hashPrefix + path)
+		if hashes[path] != "" {
+			record = layers.Put(hashPrefix+path, []byte(hashes[path]), nil)
+		}
+		u.records = append(u.records, record)
+		if !Wanted(path) {
+			continue
+		}
+		if wanted = append(wanted, path); hashes[path] != "" {
+			present = append(present, path)
+		} else {
+			u.store(path, nil)
+		}
+	}
+	u.records = append(u.records, layers.Put(sumRecord, sum.Bytes(), nil))
+
+	type file struct {
+		path    string
+		content []byte
+	}
+	queue := make(chan file, 64)
+	var workers sync.WaitGroup
+	var done atomic.Int64
+	for range min(runtime.GOMAXPROCS(0), len(present)) {
+		workers.Go(func() {
+			for f := range queue {
+				u.store(f.path, Read(f.path, f.content))
+				u.progress("reading", int(done.Add(1)), len(present))
+			}
+		})
+	}
+	err := tree.Read(present, func(path string, content []byte) error {
+		queue <- file{path, content}
+		return u.ctx.Err()
+	})
+	close(queue)
+	workers.Wait()
+	if err == nil && int(done.Load()) != len(present) {
+		err = fmt.Errorf("%d files could not be read", len(present)-int(done.Load()))
+	}
+	u.commit()
+	return wanted, err
+}
+
+func (u *update) store(path string, read *facts.File) {
+	if u.cold {
+		if read != nil {
+			u.emit([]layers.Record{link.PutFacts(path, read)}, nil)
+		}
+		return
+	}
+	u.emit([]layers.Record{link.PutFacts(path, read)}, link.ChangedKeys(path, link.StoredFacts(u.view, path), read))
+}
+
+// Each linking goroutine resolves for itself what they all need, so more than a few gain little.
+// They take files in runs, since neighbours need the same things.
+const (
+	maxLinkers = 4
+	runLength  = 64
+)
+
+func (u *update) link(state *link.State, paths []string) error {
+	group, ctx := errgroup.WithContext(u.ctx)
+	var next atomic.Int64
+	for range min(runtime.GOMAXPROCS(0), maxLinkers, 1+len(paths)/runLength) {
+		group.Go(func() (err error) {
+			program, path := state.Program(), ""
+			defer func() {
+				if cause := recover(); cause != nil {
+					err = fmt.Errorf("internal error while linking %s: %v\n%s", path, cause, debug.Stack())
+				}
+			}()
+			for ctx.Err() == nil {
+				start := int(next.Add(runLength)) - runLength
+				if start >= len(paths) {
+					break
+				}
+				end := min(start+runLength, len(paths))
+				for _, path = range paths[start:end] {
+					u.linked(path, program.Run(path, extractors))
+				}
+				u.progress("linking", end, len(paths))
+			}
+			return ctx.Err()
+		})
+	}
+	err := group.Wait()
+	u.commit()
+	if damage := u.view.Err(); damage != nil {
+		return damage
+	}
+	return err
+}
+
+func (u *update) linked(path string, out link.Output) {
+	u.emit(out.Records, out.Changed)
+	if out.Differs {
+		u.mutex.Lock()
+		defer u.mutex.Unlock()
+		u.relinked = append(u.relinked, path)
+	}
+}
