@@ -94,7 +94,7 @@ var endpointEdits = []struct {
 }
 
 // hidden stands for any edit in a place where oasdiff does not look.
-const hidden = "any edit under two allOf over a recursive schema"
+const hidden = "any edit under two allOf over a reference"
 
 var oasdiffDifferences = map[string]string{
 	"response: remove optional": "a client may read it",
@@ -193,9 +193,9 @@ func (e endpoint) render(random *rand.Rand, paths, schemas object) (hides bool) 
 }
 
 // bury hides the property under random levels of objects, arrays, allOf and references, some of them recursive.
-// It also counts the allOf above the first recursive one.
+// It also counts the allOf above the first reference.
 func bury(random *rand.Rand, edited property, name string, schemas object) (schema object, allOfs int) {
-	recurs := false
+	referred := false
 	holder := func(properties object) object {
 		for i := range 1 + random.IntN(3) {
 			properties[fmt.Sprint("other", i)] = object{"type": pick(random, "string", "integer", "boolean")}
@@ -218,14 +218,15 @@ func bury(random *rand.Rand, edited property, name string, schemas object) (sche
 		case 1:
 			schema = holder(object{"inner": schema})
 		case 2:
-			if recurs {
+			if referred {
 				allOfs++
 			}
 			schema = object{"allOf": []object{schema, {"type": "object", "properties": object{key: object{"type": "string"}}}}}
 		case 3:
+			referred = true
 			schemas[key], schema = schema, reference
 		case 4:
-			recurs = true
+			referred = true
 			schemas[key], schema = holder(object{"inner": schema, "again": reference}), reference
 		}
 	}
