@@ -43,7 +43,8 @@ func Apply(base Tree, edits []Edit) Tree {
 		}
 	}
 	for _, e := range edits {
-		if e.NewPath != "" {
+		// A tree holds regular files only, not links (120000) or submodules (160000).
+		if e.NewPath != "" && e.NewMode != "120000" && e.NewMode != "160000" {
 			t.Written[e.NewPath] = e.New
 			delete(t.Removed, e.NewPath)
 		}

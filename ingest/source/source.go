@@ -32,6 +32,8 @@ type Edit struct {
 	// Opaque is set where the new content is not known (a binary patch, a submodule, a file over
 	// the size limit). It identifies that content as far as the change does.
 	Opaque string `json:"opaque,omitempty"`
+	// Ignored marks a git-ignored file: the build uses it, but no commit will publish it.
+	Ignored bool `json:"ignored,omitempty"`
 }
 
 // Path returns the file's name after the change, or its last name if it is deleted.

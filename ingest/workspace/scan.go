@@ -1,0 +1,161 @@
+package workspace
+
+import (
+	"bufio"
+	"bytes"
+	"io"
+	"os/exec"
+	"strings"
+	"sync"
+
+	"bizguard/ingest/source"
+)
+
+// A scan lists a repository's work tree: what git tracks or would track, and what counts anyway.
+type scan struct {
+	*walker
+	repo *Repository
+	// committed holds the paths of HEAD, folders included, and index those of git's index.
+	committed map[string]bool
+	index     func() (gitIndex, error)
+	ignore    ignoreRules
+	files     []diskFile
+}
+
+// gitIndex is what matters here of git's index.
+type gitIndex struct {
+	// paths includes folders.
+	paths map[string]bool
+	// skipped holds the files that a sparse checkout leaves out.
+	skipped map[string]bool
+}
+
+func (r *Repository) readIndex() (gitIndex, error) {
+	out, err := r.git("", "ls-files", "-z", "-t")
+	records := fields(out)
+	index := gitIndex{make(map[string]bool, 2*len(records)), map[string]bool{}}
+	for _, record := range records {
+		path := join(r.Dir, record[len("H "):])
+		if addWithFolders(index.paths, path); record[0] == 'S' {
+			index.skipped[path] = true
+		}
+	}
+	return index, err
+}
+
+func addWithFolders(set map[string]bool, path string) {
+	for path != "" && !set[path] {
+		set[path] = true
+		path = path[:max(0, strings.LastIndexByte(path, '/'))]
+	}
+}
+
+func (k *walker) newScan(repo *Repository, committed map[string]bool) *scan {
+	return &scan{walker: k, repo: repo, committed: committed, index: sync.OnceValues(repo.readIndex), ignore: ignoreRules{repo: repo}}
+}
+
+func (s *scan) run() error {
+	defer s.ignore.close()
+	return s.folder(s.repo.Dir)
+}
+
+func (s *scan) folder(dir string) error {
+	files, dirs, err := s.list(dir)
+	if err != nil {
+		return err
+	}
+	for _, f := range files {
+		if f.ignored, err = s.ignored(f.path); err != nil {
+			return err
+		}
+		if !f.ignored || counts(f.path) {
+			s.files = append(s.files, f)
+		}
+	}
+	for _, sub := range dirs {
+		ignored, err := s.ignored(sub)
+		switch {
+		case err != nil:
+			return err
+		case ignored && !mayHoldSource(sub):
+		case !s.committed[sub] && gitDir(s.w.abs(sub)) != "":
+			s.nested(sub, ignored)
+		default:
+			if err := s.folder(sub); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// nested records a repository that is no part of the workspace as one opaque file, as git would.
+// A linked work tree, which agents keep inside a checkout, is another checkout and no change.
+func (s *scan) nested(dir string, ignored bool) {
+	if !ignored && !isLinkedWorktree(s.w.abs(dir)) {
+		s.files = append(s.files, diskFile{entry: entry{path: dir, mode: modeSubmodule, hash: source.Hash([]byte(dir))}})
+	}
+}
+
+// ignored reports whether git neither tracks a path nor would offer to.
+func (s *scan) ignored(path string) (bool, error) {
+	if s.committed[path] {
+		return false, nil
+	}
+	if matched, err := s.ignore.match(strings.TrimPrefix(path, join(s.repo.Dir, ""))); !matched || err != nil {
+		return false, err
+	}
+	index, err := s.index()
+	return !index.paths[path], err
+}
+
+// ignoreRules asks one git check-ignore, started when first needed, about path after path.
+type ignoreRules struct {
+	repo      *Repository
+	cmd       *exec.Cmd
+	in        io.WriteCloser
+	out       *bufio.Reader
+	complaint bytes.Buffer
+}
+
+func (r *ignoreRules) start() (err error) {
+	r.cmd = r.repo.command("check-ignore", "--stdin", "-z", "--verbose", "--non-matching", "--no-index")
+	r.cmd.Stderr = &r.complaint
+	if r.in, err = r.cmd.StdinPipe(); err != nil {
+		return err
+	}
+	out, err := r.cmd.StdoutPipe()
+	if err != nil {
+		return err
+	}
+	r.out = bufio.NewReader(out)
+	return r.cmd.Start()
+}
+
+func (r *ignoreRules) match(path string) (bool, error) {
+	var err error
+	if r.cmd == nil {
+		err = r.start()
+	}
+	if err == nil {
+		// "./" keeps a name that starts with a colon from being read as pathspec magic.
+		_, err = io.WriteString(r.in, "./"+path+"\x00")
+	}
+	var answer [4]string // the rule's file, line and pattern, and the path
+	for i := 0; i < len(answer) && err == nil; i++ {
+		answer[i], err = r.out.ReadString(0)
+	}
+	if err != nil {
+		r.close()
+		return false, r.repo.failure("check-ignore", err, r.complaint.String())
+	}
+	return answer[2] != "\x00" && answer[2][0] != '!', nil
+}
+
+func (r *ignoreRules) close() {
+	if r.in != nil {
+		_ = r.in.Close()
+		_ = r.cmd.Wait()
+		r.in = nil
+	}
+}

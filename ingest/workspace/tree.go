@@ -1,0 +1,168 @@
+package workspace
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strings"
+	"sync"
+
+	"bizguard/ingest/source"
+	"bizguard/internal/problem"
+)
+
+// An entry is a file, link or submodule of some state.
+type entry struct {
+	// path is relative to the workspace.
+	path, mode, hash string
+	// repo holds the content, unless it is to be read from the disk.
+	repo *Repository
+	// ignored is as in source.Edit.
+	ignored bool
+}
+
+func (e entry) regular() bool { return strings.HasPrefix(e.mode, "100") }
+
+func sortEntries(entries []entry) {
+	byPath := func(a, b entry) int { return strings.Compare(a.path, b.path) }
+	if !slices.IsSortedFunc(entries, byPath) {
+		slices.SortFunc(entries, byPath)
+	}
+}
+
+func lookup(entries []entry, path string) (entry, bool) {
+	i, found := slices.BinarySearchFunc(entries, path, func(e entry, path string) int { return strings.Compare(e.path, path) })
+	if !found {
+		return entry{}, false
+	}
+	return entries[i], true
+}
+
+// A revision is a repository's state. It has no commit, and the empty tree, before the first.
+type revision struct{ commit, tree string }
+
+// tree is a revision of each repository, together with the files that are in none.
+type tree struct {
+	w         *Workspace
+	revisions map[*Repository]revision
+	loose     []entry
+	id        string
+	entries   func() ([]entry, error)
+}
+
+func (w *Workspace) newTree(revisions map[*Repository]revision, loose []entry) *tree {
+	t := &tree{w: w, revisions: revisions, loose: loose}
+	t.entries = sync.OnceValues(t.list)
+	if root := w.at(""); root != nil && len(w.Repositories) == 1 {
+		t.id = revisions[root].tree
+		return t
+	}
+	h := sha256.New()
+	for _, repo := range w.Repositories {
+		fmt.Fprintf(h, "%s/\x00%s\x00", repo.Dir, revisions[repo].tree)
+	}
+	for _, e := range loose {
+		_, _ = io.WriteString(h, e.path+"\x00"+e.hash+"\x00")
+	}
+	t.id = hex.EncodeToString(h.Sum(nil))
+	return t
+}
+
+func (t *tree) ID() string { return t.id }
+
+func (t *tree) list() ([]entry, error) {
+	entries := slices.Clone(t.loose)
+	for _, repo := range t.w.Repositories {
+		listing, err := repo.git("", "ls-tree", "-r", "-z", "--full-tree", t.revisions[repo].tree)
+		if err != nil {
+			return nil, err
+		}
+		records := fields(listing)
+		entries = slices.Grow(entries, len(records))
+		for _, record := range records {
+			about, name, _ := strings.Cut(record, "\t")
+			e := entry{path: join(repo.Dir, name), mode: about[:len(modeRegular)], hash: about[strings.LastIndexByte(about, ' ')+1:], repo: repo}
+			if t.w.RepositoryOf(e.path) == repo {
+				entries = append(entries, e)
+			}
+		}
+		if len(entries) > MaxFiles {
+			return nil, tooManyFiles()
+		}
+	}
+	sortEntries(entries)
+	return entries, nil
+}
+
+func tooManyFiles() error {
+	return problem.Problem{Code: CodeTooLarge, Message: fmt.Sprintf("the workspace has more than %d files", MaxFiles), Remedy: "Name a smaller folder with -C."}
+}
+
+func (t *tree) Files() ([]source.File, error) {
+	entries, err := t.entries()
+	files := make([]source.File, 0, len(entries))
+	for _, e := range entries {
+		if e.regular() {
+			files = append(files, source.File{Path: e.path, Hash: e.hash})
+		}
+	}
+	return files, err
+}
+
+func (t *tree) Read(paths []string, each func(string, []byte) error) error {
+	entries, err := t.entries()
+	if err != nil {
+		return err
+	}
+	var wanted []entry
+	for _, path := range paths {
+		if e, found := lookup(entries, path); found && e.regular() {
+			wanted = append(wanted, e)
+		}
+	}
+	return t.w.read(wanted, math.MaxInt, func(i int, content []byte) error {
+		e := wanted[i]
+		if e.repo == nil && source.Hash(content) != e.hash {
+			return problem.Problem{Code: CodeUnreadable, File: e.path, Message: "it changed while it was being read", Remedy: "Try again."}
+		}
+		return each(e.path, content)
+	})
+}
+
+// read calls each with the content of every entry in turn, and with nil for one over limit.
+func (w *Workspace) read(entries []entry, limit int, each func(i int, content []byte) error) error {
+	hashes := map[*Repository][]string{}
+	for _, e := range entries {
+		if e.repo != nil {
+			hashes[e.repo] = append(hashes[e.repo], e.hash)
+		}
+	}
+	streams := map[*Repository]*blobStream{}
+	for repo, wanted := range hashes {
+		stream, err := repo.streamBlobs(wanted)
+		if err != nil {
+			return err
+		}
+		defer stream.stop()
+		streams[repo] = stream
+	}
+	for i, e := range entries {
+		var content []byte
+		var err error
+		if e.repo != nil {
+			content, err = streams[e.repo].next(e.path, limit)
+		} else if content, err = readFile(w.abs(e.path), limit); err != nil {
+			err = unreadable(e.path, err)
+		}
+		if err == nil {
+			err = each(i, content)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

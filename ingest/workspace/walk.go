@@ -1,0 +1,136 @@
+package workspace
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"bizguard/ingest/source"
+	"bizguard/internal/home"
+)
+
+// A diskFile is an entry of the work tree.
+type diskFile struct {
+	entry
+	stamp stamp
+	// lfHash is the file's id with CRLF turned into LF, if that differs.
+	lfHash string
+}
+
+// A walker lists folders of the workspace without following links.
+type walker struct {
+	w *Workspace
+	// own holds BizGuard's folders, in case they lie in the workspace.
+	own   map[string]bool
+	count int
+}
+
+func (w *Workspace) newWalker() *walker {
+	walk := &walker{w: w, own: map[string]bool{}}
+	for _, folder := range []func() (string, error){home.Cache, home.State} {
+		if dir, err := folder(); err == nil {
+			if relative, err := filepath.Rel(w.Root, dir); err == nil {
+				walk.own[filepath.ToSlash(relative)] = true
+			}
+		}
+	}
+	return walk
+}
+
+// list returns a folder's files and links, not yet hashed, and its folders other than repositories
+// of the workspace. What has just vanished is left out.
+func (k *walker) list(dir string) (files []diskFile, dirs []string, err error) {
+	folder, err := os.Open(k.w.abs(dir))
+	var infos []fs.FileInfo
+	if err == nil {
+		infos, err = folder.Readdir(-1)
+		_ = folder.Close()
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, nil, unreadable(dir, err)
+	}
+	for _, info := range infos {
+		path := join(dir, info.Name())
+		switch mode := info.Mode(); {
+		case info.Name() == ".git":
+		case mode.IsDir():
+			if !k.own[path] && k.w.at(path) == nil {
+				dirs = append(dirs, path)
+			}
+		case mode.IsRegular(), mode&fs.ModeSymlink != 0:
+			files = append(files, diskFile{entry: entry{path: path, mode: gitMode(mode)}, stamp: stampOf(info)})
+		}
+	}
+	if k.count += len(files); k.count > MaxFiles {
+		return nil, nil, tooManyFiles()
+	}
+	return files, dirs, nil
+}
+
+func gitMode(mode fs.FileMode) string {
+	switch {
+	case mode&fs.ModeSymlink != 0:
+		return modeSymlink
+	case mode&0o100 != 0:
+		return modeExecutable
+	}
+	return modeRegular
+}
+
+// looseFiles lists the files that are in no repository: all those of a plain folder.
+func (w *Workspace) looseFiles() ([]entry, error) {
+	if w.Kind == GitRepository {
+		return nil, nil
+	}
+	cache, walk := openStatCache(w.Root, "loose"), w.newWalker()
+	var files []diskFile
+	for queue := []string{""}; len(queue) > 0; queue = queue[1:] {
+		found, dirs, err := walk.list(queue[0])
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, found...)
+		for _, dir := range dirs {
+			if !isOutput(w.Root, dir) && !(strings.Contains("/"+dir, "/.") && gitDir(w.abs(dir)) != "") {
+				queue = append(queue, dir)
+			}
+		}
+	}
+	files, err := w.hashFiles(files, cache)
+	entries := make([]entry, len(files))
+	for i, f := range files {
+		entries[i] = f.entry
+	}
+	sortEntries(entries)
+	return entries, err
+}
+
+// hashFiles fills in the files' ids, and drops those that have vanished.
+func (w *Workspace) hashFiles(files []diskFile, cache *statCache) ([]diskFile, error) {
+	kept := files[:0]
+	for _, f := range files {
+		var err error
+		if f.mode == modeSubmodule {
+			kept = append(kept, f)
+			continue
+		}
+		if !cache.fill(&f) {
+			if f.mode == modeSymlink {
+				var target string
+				target, err = os.Readlink(w.abs(f.path))
+				f.hash = source.Hash([]byte(filepath.ToSlash(target)))
+			} else {
+				f.hash, f.lfHash, err = hashFile(w.abs(f.path))
+			}
+		}
+		if err == nil {
+			kept = append(kept, f)
+		} else if !errors.Is(err, fs.ErrNotExist) {
+			return nil, unreadable(f.path, err)
+		}
+	}
+	cache.save(kept)
+	return kept, nil
+}
