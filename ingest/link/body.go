@@ -12,7 +12,7 @@ type Body struct {
 	Class  *Class
 	Root   *facts.Node
 	Params []*Variable
-	// Calls lists every Call, New and MethodRef, those in lambdas too.
+	// Calls lists every Call, New and MethodRef, those in lambdas too, parents first.
 	Calls []*facts.Node
 
 	nodes []facts.Node
@@ -111,6 +111,9 @@ type resolver struct {
 	anonymous []anonymousClass
 	// returns and yields are where the innermost lambda's or switch's value goes.
 	returns, yields *outcome
+	// open is the latest generic call that left a type variable unbound. retries counts those being resolved again.
+	open    *instance
+	retries int
 }
 
 type anonymousClass struct {
@@ -130,6 +133,9 @@ func resolveBody(c *Class, m *Member, code facts.Code) *Body {
 	b := &Body{Member: m, Class: c, nodes: code.Nodes()}
 	b.Root, b.info = &b.nodes[0], make([]nodeInfo, len(b.nodes)+1)
 	for i := range b.nodes {
+		if op := b.nodes[i].Op; op == facts.Call || op == facts.New || op == facts.MethodRef {
+			b.Calls = append(b.Calls, &b.nodes[i])
+		}
 		for _, kid := range b.nodes[i].Kids {
 			b.info[kid.ID].parent = &b.nodes[i]
 		}

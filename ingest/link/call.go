@@ -15,14 +15,17 @@ func (r *resolver) arguments(nodes []*facts.Node) []argument {
 		if isFunction(n) {
 			args[i].function = n
 		} else {
+			r.open = nil
 			args[i].typ = r.walk(n, nil)
+			if r.open != nil && r.open.node == n {
+				args[i].open = r.open
+			}
 		}
 	}
 	return args
 }
 
 func (r *resolver) call(n *facts.Node, expected *Type) *Type {
-	r.Calls = append(r.Calls, n)
 	receiver := r.walk(n.Kids[0], nil)
 	args := r.arguments(n.Args())
 	var candidates []*Member
@@ -56,7 +59,7 @@ func (r *resolver) call(n *facts.Node, expected *Type) *Type {
 			b = append(b, binding{&target.Decl.TypeParams[i], r.Resolve(ref)})
 		}
 	}
-	return r.instantiate(target, target.Type(), b, target.Decl.TypeParams, args, expected)
+	return r.instantiate(&instance{n, target, target.Type(), b, target.Decl.TypeParams, args}, expected)
 }
 
 // bind chooses among overloads and records the result on the node.
@@ -108,31 +111,6 @@ func (r *resolver) unqualified(name string) (receiver *Type, candidates []*Membe
 	return r.Class.Type(), nil
 }
 
-// instantiate infers the free type variables from the arguments, resolves the lambdas among them,
-// and returns the result's type.
-func (r *resolver) instantiate(target *Member, result *Type, b bindings, free []facts.TypeParam, args []argument, expected *Type) *Type {
-	spread := spreads(target, args)
-	for i, arg := range args {
-		b.infer(free, paramAt(target, i, spread), arg.typ)
-	}
-	for i, arg := range args {
-		if arg.function == nil {
-			continue
-		}
-		// What the context expects may be all that types a lambda's parameters.
-		hinted := slices.Clone(b)
-		hinted.infer(free, result, expected)
-		formal := paramAt(target, i, spread)
-		returned := r.function(arg.function, hinted.apply(formal))
-		r.info[arg.function.ID].typ = hinted.apply(formal)
-		if formal != nil && formal.Class.Function() != nil {
-			b.infer(free, formal.MemberType(formal.Class.Function()), returned)
-		}
-	}
-	b.infer(free, result, expected)
-	return b.apply(result)
-}
-
 func (r *resolver) functionArguments(args []argument) {
 	for _, arg := range args {
 		if arg.function != nil {
@@ -142,7 +120,6 @@ func (r *resolver) functionArguments(args []argument) {
 }
 
 func (r *resolver) creation(n *facts.Node, expected *Type) *Type {
-	r.Calls = append(r.Calls, n)
 	t := r.Resolve(n.Type)
 	args := r.arguments(n.Args())
 	var target *Member
@@ -152,9 +129,9 @@ func (r *resolver) creation(n *facts.Node, expected *Type) *Type {
 	diamond := t != nil && t.Args == nil && t.Class.Decl.TypeParams != nil
 	switch {
 	case target != nil && diamond:
-		t = r.instantiate(target, t.Class.Type(), nil, t.Class.Decl.TypeParams, args, expected)
+		t = r.instantiate(&instance{n, target, t.Class.Type(), nil, t.Class.Decl.TypeParams, args}, expected)
 	case target != nil:
-		r.instantiate(target, t, t.bindings(), target.Decl.TypeParams, args, nil)
+		r.instantiate(&instance{n, target, t, t.bindings(), target.Decl.TypeParams, args}, nil)
 	default:
 		r.functionArguments(args)
 		if diamond {
@@ -238,7 +215,6 @@ func (r *resolver) lambda(n *facts.Node, as *Type, method *Member) *Type {
 
 // methodReference binds n to a method that takes args; typed says whether those are known at all.
 func (r *resolver) methodReference(n *facts.Node, args []argument, typed bool) *Type {
-	r.Calls = append(r.Calls, n)
 	receiver := r.walk(n.Kids[0], nil)
 	if receiver == nil || receiver.Dims > 0 {
 		return receiver
@@ -271,5 +247,5 @@ func (r *resolver) methodReference(n *facts.Node, args []argument, typed bool) *
 	case target == nil:
 		return nil
 	}
-	return r.instantiate(target, target.Type(), receiver.as(target.Class).bindings(), target.Decl.TypeParams, args, nil)
+	return r.instantiate(&instance{n, target, target.Type(), receiver.as(target.Class).bindings(), target.Decl.TypeParams, args}, nil)
 }

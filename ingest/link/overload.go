@@ -10,6 +10,8 @@ import (
 type argument struct {
 	typ      *Type
 	function *facts.Node
+	// open is set for a generic call whose type depends on the parameter that it is passed to.
+	open *instance
 }
 
 // spreads reports whether a variadic method takes the arguments one by one, and not as an array.
