@@ -27,6 +27,7 @@ func (p *parser) gitSection() (section, error) {
 	s.copied = header["copy from"] != ""
 
 	oldName, newName := gitNames(first)
+	unprefixed := oldName != "" && oldName == newName
 	added, deleted := header["new file mode"] != "", header["deleted file mode"] != ""
 	if strings.HasPrefix(p.peek(p.next), "--- ") && strings.HasPrefix(p.peek(p.next+1), "+++ ") {
 		from, to := p.fileHeader()
@@ -45,6 +46,9 @@ func (p *parser) gitSection() (section, error) {
 		}
 	} else {
 		s.name(oldName, newName, added, deleted)
+	}
+	if unprefixed && added {
+		s.newPath, s.aliases = newName, nil
 	}
 	if s.path() == "" {
 		return s, p.malformed("", s.at-1, "no file name can be read from %s", excerpt(first))

@@ -124,7 +124,7 @@ func (p *parser) step() error {
 	case strings.HasPrefix(l, "@@"):
 		return p.malformed("", p.next, "a hunk has no file header (`--- a/FILE` and `+++ b/FILE`) above it")
 	case p.atSignature(p.next):
-		p.message = true
+		p.message = p.mail
 	case isFence(l):
 		p.toggleFence(l)
 	case hasPrefix(l, "+", "-") && !p.isProse(l) && p.hasHeader():

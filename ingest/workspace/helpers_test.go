@@ -150,11 +150,11 @@ func (f folder) fails(code string) func(any, error) problem.Problem {
 	}
 }
 
-func (f folder) stamps() map[string]stamp {
-	stamps := map[string]stamp{}
+func (f folder) stamps() map[string]string {
+	stamps := map[string]string{}
 	f.must(filepath.Walk(f.dir, func(path string, info fs.FileInfo, err error) error {
 		if err == nil {
-			stamps[path] = stampOf(info)
+			stamps[path] = fmt.Sprint(info.Size(), info.ModTime())
 		}
 		return err
 	}))

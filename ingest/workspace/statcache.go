@@ -2,14 +2,9 @@ package workspace
 
 import (
 	"encoding/binary"
-	"os"
-	"path/filepath"
+	"slices"
 	"strings"
 	"time"
-
-	"github.com/cespare/xxhash/v2"
-
-	"bizguard/internal/home"
 )
 
 // settleTime is how old a file's last change must be for its stamp to be trusted. A younger one
@@ -28,11 +23,12 @@ func (s stamp) append(to []byte) []byte {
 	return to
 }
 
-// A statCache remembers files' ids by their stamps. Each record is a path, a NUL, a stamp, one or
-// two ids and a NUL; a checksum ends the file. A cache that is damaged or cannot be written only
-// costs time.
+// A statCache remembers files' ids and folders' names by their stamps. Each record is a path, a
+// NUL, a stamp, the value and a NUL. A folder's path ends in a slash.
 type statCache struct {
-	file    string
+	file string
+	// folders holds the records of folders to keep.
+	folders []byte
 	records map[string]string
 	settled int64
 	// hits counts the files found, and learnt is set by one that will be found next time.
@@ -43,18 +39,10 @@ type statCache struct {
 // openStatCache must be called before the files are listed.
 func openStatCache(root, name string) *statCache {
 	c := &statCache{settled: time.Now().Add(-settleTime).UnixNano()}
-	dir, err := home.Cache()
-	if err != nil {
-		return c
-	}
-	c.file = filepath.Join(dir, "stat", home.Slug(root)+"."+name+".v1")
-	data, _ := os.ReadFile(c.file)
-	end := len(data) - 8
-	if end < 0 || xxhash.Sum64(data[:end]) != binary.LittleEndian.Uint64(data[end:]) {
-		return c
-	}
-	c.records = make(map[string]string, end/128)
-	for rest := string(data[:end]); rest != ""; {
+	c.file = cacheFile(root, name)
+	data := readCache(c.file)
+	c.records = make(map[string]string, len(data)/128)
+	for rest := string(data); rest != ""; {
 		path, record, _ := strings.Cut(rest, "\x00")
 		length := stampSize + strings.IndexByte(record[stampSize:], 0)
 		c.records[path], rest = record[:length], record[length+1:]
@@ -75,26 +63,37 @@ func (c *statCache) fill(f *diskFile) bool {
 	return true
 }
 
+// folder returns a folder's names if they are known.
+func (c *statCache) folder(dir string, now stamp) (string, bool) {
+	var buffer [stampSize]byte
+	record := c.records[dir+"/"]
+	if record == "" || record[:stampSize] != string(now.append(buffer[:0])) {
+		return "", false
+	}
+	c.hits++
+	c.folders = appendRecord(c.folders, dir+"/", now, record[stampSize:])
+	return record[stampSize:], true
+}
+
+func (c *statCache) learnFolder(dir string, now stamp, names string) {
+	if now.changed < c.settled {
+		c.folders, c.learnt = appendRecord(c.folders, dir+"/", now, names), true
+	}
+}
+
+func appendRecord(to []byte, path string, s stamp, value string) []byte {
+	return append(append(s.append(append(append(to, path...), 0)), value...), 0)
+}
+
 func (c *statCache) save(files []diskFile) {
-	if c.file == "" || !c.learnt && c.hits >= len(c.records)/2 {
+	if !c.learnt && c.hits >= len(c.records)/2 {
 		return
 	}
-	data := make([]byte, 0, len(files)*192)
+	data := slices.Grow(c.folders, len(files)*192)
 	for _, f := range files {
 		if f.stamp.changed < c.settled && f.mode != modeSubmodule {
-			data = append(append(data, f.path...), 0)
-			data = append(append(append(f.stamp.append(data), f.hash...), f.lfHash...), 0)
+			data = appendRecord(data, f.path, f.stamp, f.hash+f.lfHash)
 		}
 	}
-	data = binary.LittleEndian.AppendUint64(data, xxhash.Sum64(data))
-	_ = os.MkdirAll(filepath.Dir(c.file), 0o700)
-	temporary, err := os.CreateTemp(filepath.Dir(c.file), "new-")
-	if err != nil {
-		return
-	}
-	_, _ = temporary.Write(data)
-	_ = temporary.Close()
-	if os.Rename(temporary.Name(), c.file) != nil {
-		_ = os.Remove(temporary.Name())
-	}
+	writeCache(c.file, data)
 }

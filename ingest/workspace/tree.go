@@ -76,7 +76,7 @@ func (t *tree) ID() string { return t.id }
 func (t *tree) list() ([]entry, error) {
 	entries := slices.Clone(t.loose)
 	for _, repo := range t.w.Repositories {
-		listing, err := repo.git("", "ls-tree", "-r", "-z", "--full-tree", t.revisions[repo].tree)
+		listing, err := repo.listTree(t.revisions[repo].tree)
 		if err != nil {
 			return nil, err
 		}
@@ -95,6 +95,19 @@ func (t *tree) list() ([]entry, error) {
 	}
 	sortEntries(entries)
 	return entries, nil
+}
+
+// listTree returns git's listing of a tree. The last one is cached, since HEAD seldom moves.
+func (r *Repository) listTree(id string) (string, error) {
+	file := cacheFile(r.path, "tree")
+	if listing, cached := strings.CutPrefix(string(readCache(file)), id); cached {
+		return listing, nil
+	}
+	listing, err := r.git("", "ls-tree", "-r", "-z", "--full-tree", id)
+	if err == nil {
+		writeCache(file, []byte(id+listing))
+	}
+	return listing, err
 }
 
 func tooManyFiles() error {

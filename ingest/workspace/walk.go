@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"bizguard/ingest/source"
@@ -24,11 +25,12 @@ type walker struct {
 	w *Workspace
 	// own holds BizGuard's folders, in case they lie in the workspace.
 	own   map[string]bool
+	cache *statCache
 	count int
 }
 
-func (w *Workspace) newWalker() *walker {
-	walk := &walker{w: w, own: map[string]bool{}}
+func (w *Workspace) newWalker(cache *statCache) *walker {
+	walk := &walker{w: w, cache: cache, own: map[string]bool{}}
 	for _, folder := range []func() (string, error){home.Cache, home.State} {
 		if dir, err := folder(); err == nil {
 			if relative, err := filepath.Rel(w.Root, dir); err == nil {
@@ -42,27 +44,13 @@ func (w *Workspace) newWalker() *walker {
 // list returns a folder's files and links, not yet hashed, and its folders other than repositories
 // of the workspace. What has just vanished is left out.
 func (k *walker) list(dir string) (files []diskFile, dirs []string, err error) {
-	folder, err := os.Open(k.w.abs(dir))
-	var infos []fs.FileInfo
-	if err == nil {
-		infos, err = folder.Readdir(-1)
-		_ = folder.Close()
-	}
+	files, dirs, err = readFolder(k.w.abs(dir), dir, k.cache)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, nil, unreadable(dir, err)
 	}
-	for _, info := range infos {
-		path := join(dir, info.Name())
-		switch mode := info.Mode(); {
-		case info.Name() == ".git":
-		case mode.IsDir():
-			if !k.own[path] && k.w.at(path) == nil {
-				dirs = append(dirs, path)
-			}
-		case mode.IsRegular(), mode&fs.ModeSymlink != 0:
-			files = append(files, diskFile{entry: entry{path: path, mode: gitMode(mode)}, stamp: stampOf(info)})
-		}
-	}
+	git := join(dir, ".git")
+	files = slices.DeleteFunc(files, func(f diskFile) bool { return f.path == git })
+	dirs = slices.DeleteFunc(dirs, func(path string) bool { return path == git || k.own[path] || k.w.at(path) != nil })
 	if k.count += len(files); k.count > MaxFiles {
 		return nil, nil, tooManyFiles()
 	}
@@ -84,7 +72,7 @@ func (w *Workspace) looseFiles() ([]entry, error) {
 	if w.Kind == GitRepository {
 		return nil, nil
 	}
-	cache, walk := openStatCache(w.Root, "loose"), w.newWalker()
+	walk := w.newWalker(openStatCache(w.Root, "loose"))
 	var files []diskFile
 	for queue := []string{""}; len(queue) > 0; queue = queue[1:] {
 		found, dirs, err := walk.list(queue[0])
@@ -93,12 +81,12 @@ func (w *Workspace) looseFiles() ([]entry, error) {
 		}
 		files = append(files, found...)
 		for _, dir := range dirs {
-			if !isOutput(w.Root, dir) && !(strings.Contains("/"+dir, "/.") && gitDir(w.abs(dir)) != "") {
+			if !isOutput(w.Root, dir) && (!strings.Contains("/"+dir, "/.") || gitDir(w.abs(dir)) == "") {
 				queue = append(queue, dir)
 			}
 		}
 	}
-	files, err := w.hashFiles(files, cache)
+	files, err := w.hashFiles(files, walk.cache)
 	entries := make([]entry, len(files))
 	for i, f := range files {
 		entries[i] = f.entry

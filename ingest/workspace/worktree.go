@@ -67,7 +67,7 @@ func (w *Workspace) workTree(head *tree) ([]entry, error) {
 			addWithFolders(paths, e.path)
 		}
 	}
-	cache, walk := openStatCache(w.Root, "work"), w.newWalker()
+	walk := w.newWalker(openStatCache(w.Root, "work"))
 	checkouts := map[*Repository]*checkout{}
 	files := make([]diskFile, 0, len(committed)+64)
 	for _, repo := range w.Repositories {
@@ -78,7 +78,7 @@ func (w *Workspace) workTree(head *tree) ([]entry, error) {
 		}
 		files, checkouts[repo] = s.files, newCheckout(repo, s.index)
 	}
-	if files, err = w.hashFiles(files, cache); err != nil {
+	if files, err = w.hashFiles(files, walk.cache); err != nil {
 		return nil, err
 	}
 	return w.reconcile(committed, files, checkouts)

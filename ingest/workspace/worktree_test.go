@@ -147,7 +147,7 @@ func TestStatCache(t *testing.T) {
 	settleTime = 20 * time.Millisecond
 	time.Sleep(2 * settleTime)
 	f.holds("a=1", "pom.xml=", "src/main/java/build/B.java=2")(w.Current())
-	if known() != 3 {
+	if known() < 3 {
 		t.Errorf("%d files are cached", known())
 	}
 
@@ -160,6 +160,9 @@ func TestStatCache(t *testing.T) {
 	}
 	f.fails(CodeUnreadable)(source.ReadAll(first, "a"))
 
+	f.write("src/main/java/build/C.java", "3")
+	f.holds("a=9", "pom.xml=", "src/main/java/build/B.java=2", "src/main/java/build/C.java=3")(w.Current())
+	f.remove("src/main/java/build/C.java")
 	f.must(os.WriteFile(openStatCache(w.Root, "loose").file, []byte(strings.Repeat("damage", 9)), 0o600))
 	f.holds("a=9", "pom.xml=", "src/main/java/build/B.java=2")(w.Current())
 }

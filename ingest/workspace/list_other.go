@@ -1,0 +1,27 @@
+//go:build !linux
+
+package workspace
+
+import (
+	"io/fs"
+	"os"
+)
+
+// readFolder returns a folder's files and links, and the names of its folders.
+func readFolder(abs, dir string, _ *statCache) (files []diskFile, dirs []string, err error) {
+	folder, err := os.Open(abs)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer folder.Close()
+	infos, err := folder.Readdir(-1)
+	for _, info := range infos {
+		path, mode := join(dir, info.Name()), info.Mode()
+		if mode.IsDir() {
+			dirs = append(dirs, path)
+		} else if mode.IsRegular() || mode&fs.ModeSymlink != 0 {
+			files = append(files, diskFile{entry: entry{path: path, mode: gitMode(mode)}, stamp: stampOf(info)})
+		}
+	}
+	return files, dirs, err
+}
