@@ -1,6 +1,7 @@
 package patch
 
 import (
+	"bytes"
 	"regexp"
 	"slices"
 	"strings"
@@ -35,6 +36,9 @@ func parse(text []byte) ([]section, error) {
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), text)
 	if err != nil {
 		return nil, problem.Problem{Code: CodeNotADiff, Message: "the diff cannot be decoded: " + err.Error(), Remedy: "Save it as UTF-8."}
+	}
+	if !bytes.Contains(text, []byte("\n")) {
+		text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
 	}
 	p := &parser{lines: undress(strings.Split(strings.TrimSuffix(string(text), "\n"), "\n"))}
 	for p.next < len(p.lines) {

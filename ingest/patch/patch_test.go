@@ -49,6 +49,7 @@ func TestFormsGiveTheCleanResult(t *testing.T) {
 	for name, text := range map[string]string{
 		"clean":            clean,
 		"crlf":             strings.ReplaceAll(clean, "\n", "\r\n"),
+		"cr":               strings.ReplaceAll(clean, "\n", "\r"),
 		"bom":              "\uFEFF" + clean,
 		"utf-16":           "\xff\xfe" + strings.Join(strings.Split(clean, ""), "\x00") + "\x00",
 		"no last newline":  strings.TrimSuffix(clean, "\n"),

@@ -37,13 +37,16 @@ func (r *Repository) streamBlobs(hashes []string) (*blobStream, error) {
 	return s, nil
 }
 
-// next returns the next blob, which is that of path. One over limit is skipped, and nil.
+// next returns the next blob, which is that of path. It is nil if absent or over limit.
 func (s *blobStream) next(path string, limit int) ([]byte, error) {
 	header, _ := s.out.ReadString('\n')
+	if strings.HasSuffix(header, " missing\n") {
+		return nil, nil
+	}
 	_, length, found := strings.Cut(strings.TrimSpace(header), " blob ")
 	size, err := strconv.Atoi(length)
 	if !found || err != nil {
-		return nil, s.missing(path)
+		return nil, s.broken(path)
 	}
 	var content []byte
 	if size <= limit {
@@ -54,15 +57,19 @@ func (s *blobStream) next(path string, limit int) ([]byte, error) {
 		_, err = s.out.Discard(size - len(content) + 1)
 	}
 	if err != nil {
-		return nil, s.missing(path)
+		return nil, s.broken(path)
 	}
 	return content, nil
 }
 
-func (s *blobStream) missing(path string) error {
+func (s *blobStream) broken(path string) error {
 	s.stop()
+	return absent(path, s.complaint.String())
+}
+
+func absent(path, complaint string) error {
 	message := "git does not have this file's content"
-	if complaint := strings.TrimSpace(s.complaint.String()); complaint != "" {
+	if complaint = strings.TrimSpace(complaint); complaint != "" {
 		message += " (" + complaint + ")"
 	}
 	return problem.Problem{

@@ -136,8 +136,9 @@ func (f folder) holds(want ...string) func(source.Tree, error) source.Tree {
 	}
 }
 
-func (f folder) fails(code string) func(any, error) problem.Problem {
-	return func(_ any, err error) problem.Problem {
+// fails returns a check for a problem, which gives the file that it names.
+func (f folder) fails(code string) func(any, error) string {
+	return func(_ any, err error) string {
 		f.Helper()
 		p, _ := errors.AsType[problem.Problem](err)
 		if list, ok := errors.AsType[problem.List](err); ok {
@@ -146,7 +147,7 @@ func (f folder) fails(code string) func(any, error) problem.Problem {
 		if p.Code != code || p.Remedy == "" {
 			f.Errorf("got %#v, want %s with a remedy", err, code)
 		}
-		return p
+		return p.File
 	}
 }
 

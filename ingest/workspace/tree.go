@@ -138,6 +138,9 @@ func (t *tree) Read(paths []string, each func(string, []byte) error) error {
 	}
 	return t.w.read(wanted, math.MaxInt, func(i int, content []byte) error {
 		e := wanted[i]
+		if content == nil {
+			return absent(e.path, "")
+		}
 		if e.repo == nil && source.Hash(content) != e.hash {
 			return problem.Problem{Code: CodeUnreadable, File: e.path, Message: "it changed while it was being read", Remedy: "Try again."}
 		}
@@ -145,7 +148,8 @@ func (t *tree) Read(paths []string, each func(string, []byte) error) error {
 	})
 }
 
-// read calls each with the content of every entry in turn, and with nil for one over limit.
+// read calls each with the content of every entry in turn, and with nil for one that git lacks or
+// that is over limit.
 func (w *Workspace) read(entries []entry, limit int, each func(i int, content []byte) error) error {
 	hashes := map[*Repository][]string{}
 	for _, e := range entries {

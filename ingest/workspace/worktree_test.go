@@ -109,8 +109,8 @@ func TestUnmergedPaths(t *testing.T) {
 	f.git("read-tree", "-m", "HEAD~", "HEAD", "other")
 	f.write("a", "<<<<<<<\n")
 	f.is("a>a ours\n><<<<<<<\n")(f.open().Uncommitted())
-	if p := f.fails(CodeUnmerged)(f.open().Staged()); p.File != "a" {
-		t.Errorf("names %q", p.File)
+	if file := f.fails(CodeUnmerged)(f.open().Staged()); file != "a" {
+		t.Errorf("names %q", file)
 	}
 }
 
@@ -129,9 +129,12 @@ func TestAbsentBlobIsNamed(t *testing.T) {
 	f.remove(".git/objects/" + hash[:2] + "/" + hash[2:])
 	tree, err := f.open().At(nil)
 	f.must(err)
-	if p := f.fails(CodeUnreadable)(source.ReadAll(tree, "a", "lost", "z")); p.File != "lost" {
-		t.Errorf("names %q", p.File)
+	if file := f.fails(CodeUnreadable)(source.ReadAll(tree, "a", "lost", "z")); file != "lost" {
+		t.Errorf("names %q", file)
 	}
+	f.remove("lost")
+	f.write("z", "4")
+	f.is("lost> > opaque", "z>z 3>4")(f.open().Uncommitted())
 }
 
 func TestStatCache(t *testing.T) {
