@@ -57,6 +57,9 @@ func (c *Class) Line() int {
 	return c.Decl.Line
 }
 
+// Program returns the program that the class is part of.
+func (c *Class) Program() *Program { return c.program }
+
 // IsInterface reports whether the class is known to be an interface.
 func (c *Class) IsInterface() bool { return c.Decl.Kind == facts.Interface }
 

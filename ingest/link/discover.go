@@ -100,9 +100,9 @@ func startsApplication(i facts.Import) bool {
 }
 
 func (p *Program) serviceName(m *Module) string {
-	settings := p.ownSettings(m.Dir)
+	env := newEnvironment(p.readSettings(m, p.resourceFiles(m.Dir)), nil, "")
 	for _, key := range []string{"spring.application.name", "quarkus.application.name"} {
-		if name := expand(settings, settings[key]); name != "" && !strings.ContainsAny(name, Hole+"/ #") {
+		if name := env.Expand("${" + key + ":}"); name != "" && !strings.ContainsAny(name, Hole+"/ #") {
 			return name
 		}
 	}

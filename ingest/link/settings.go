@@ -1,60 +1,170 @@
 package link
 
 import (
+	"cmp"
+	"path"
+	"slices"
 	"strings"
 
 	"bizguard/ingest/format/config"
 )
 
-// Setting returns the value of a configuration key in a service.
+// Setting returns the value of a configuration key in a service, as written, from the first of
+// its environments that has one. The service may be nil.
 func (p *Program) Setting(s *Service, key string) (string, bool) {
-	value, ok := p.settings(s.Dir)[key]
-	return value, ok
+	for env := range p.Environments(s) {
+		if value, ok := env.Get(key); ok {
+			return value, true
+		}
+	}
+	return "", false
 }
 
-func (p *Program) settings(dir string) map[string]string {
-	type key string
-	return Memo(p, key(dir), func() map[string]string { return p.ownSettings(dir) })
+// Expand fills in ${key:default} placeholders for a service, which may be nil. One with no value becomes a Hole.
+func (p *Program) Expand(s *Service, text string) string {
+	return expand(text, func(key string) (string, bool) { return p.Setting(s, key) }, nil)
 }
 
-// ownSettings reads the files that a module's application loads under no profile.
-func (p *Program) ownSettings(dir string) map[string]string {
-	values := map[string]string{}
-	prefix := strings.TrimPrefix(dir+"/src/main/resources/", "./")
-	for _, path := range p.Paths(config.Reader.Format) {
-		if _, loaded := config.Conventional(path); loaded && strings.HasPrefix(path, prefix) {
-			for _, entry := range Document[config.File](p, config.Reader.Format, path).Entries {
-				if entry.Profile == "" {
-					values[entry.Key] = entry.Value
-				}
-			}
+// ExpandAll returns each distinct thing that text is in the service's environments, the default one's first.
+func (p *Program) ExpandAll(s *Service, text string) []string {
+	if !strings.Contains(text, "${") {
+		return []string{text}
+	}
+	var values []string
+	for env := range p.Environments(s) {
+		if value := env.Expand(text); !slices.Contains(values, value) {
+			values = append(values, value)
 		}
 	}
 	return values
 }
 
-// Expand fills in ${key:default} placeholders for a service. One with no value becomes a Hole.
-func (p *Program) Expand(s *Service, text string) string { return expand(p.settings(s.Dir), text) }
-
-const maxExpansions = 32
-
-func expand(values map[string]string, text string) string {
-	for range maxExpansions {
-		start := strings.LastIndex(text, "${")
-		if start < 0 {
-			return text
+// Environments yields the ways in which a service is run: first as its own files start it, then
+// as each deployment does, and then under each other profile that is not for tests.
+func (p *Program) Environments(s *Service) func(yield func(*Environment) bool) {
+	type first struct{ *Service }
+	type others struct{ *Service }
+	return func(yield func(*Environment) bool) {
+		if s == nil {
+			yield(&Environment{})
+			return
 		}
-		inside, rest, closed := strings.Cut(text[start+2:], "}")
-		if !closed {
-			return text
+		if !yield(Memo(p, first{s}, func() *Environment { return newEnvironment(p.settingsOf(s), nil, "") })) {
+			return
 		}
-		key, value, hasDefault := strings.Cut(inside, ":")
-		if set, ok := values[key]; ok {
-			value = set
-		} else if !hasDefault {
-			value = Hole
+		for _, env := range Memo(p, others{s}, func() []*Environment { return p.otherEnvironments(s) }) {
+			if !yield(env) {
+				return
+			}
 		}
-		text = text[:start] + value + rest
 	}
-	return Hole
+}
+
+func (p *Program) otherEnvironments(s *Service) []*Environment {
+	var environments []*Environment
+	settings := p.settingsOf(s)
+	for _, d := range p.Deployments(s) {
+		if len(d.Settings) > 0 {
+			environments = append(environments, newEnvironment(settings, d.Settings, ""))
+		}
+	}
+	var profiles []string
+	for _, setting := range settings {
+		profiles = append(profiles, profileNames(setting.Profile)...)
+	}
+	slices.Sort(profiles)
+	for _, profile := range slices.Compact(profiles) {
+		if profile != "test" && profile != "it" && !strings.Contains(profile, "unit") {
+			environments = append(environments, newEnvironment(settings, nil, profile))
+		}
+	}
+	return environments
+}
+
+// SettingFile is a file that a service loads. Profile is set where a config server's file name gives one.
+type SettingFile struct{ Path, Profile string }
+
+// SettingFiles lists the files of a service, each of which overrides those before it: those of its
+// libraries that its own do not hide, its own, and those that a config server holds for it.
+func (p *Program) SettingFiles(s *Service) []SettingFile {
+	type key struct{ *Service }
+	return Memo(p, key{s}, func() []SettingFile {
+		var files []SettingFile
+		for _, dir := range s.Modules {
+			hidden := func(f SettingFile) bool {
+				return slices.ContainsFunc(files, func(nearer SettingFile) bool { return path.Base(nearer.Path) == path.Base(f.Path) })
+			}
+			files = append(slices.DeleteFunc(p.resourceFiles(dir), hidden), files...)
+		}
+		return append(files, p.servedFiles(s)...)
+	})
+}
+
+func (p *Program) settingPaths() []string {
+	type key struct{}
+	return Memo(p, key{}, func() []string { return slices.Sorted(slices.Values(p.Paths(config.Reader.Format))) })
+}
+
+// resourceFiles lists the files at the top of a module's resources, and in their config folder.
+func (p *Program) resourceFiles(dir string) []SettingFile {
+	var files []SettingFile
+	resources := path.Join(dir, "src/main/resources")
+	for _, file := range p.settingPaths() {
+		rest, inside := strings.CutPrefix(file, resources)
+		if !inside {
+			continue
+		}
+		_, conventional := config.Conventional(file)
+		if folder := path.Dir(rest); folder == "/" || folder == "/config" || folder == "/META-INF" || !conventional && path.Ext(file) == ".properties" {
+			files = append(files, SettingFile{Path: file})
+		}
+	}
+	precedence := func(f SettingFile) int {
+		_, conventional := config.Conventional(f.Path)
+		return 4*rank(conventional) + 2*rank(strings.HasPrefix(path.Base(f.Path), "application")) + rank(path.Ext(f.Path) == ".properties")
+	}
+	slices.SortStableFunc(files, func(a, b SettingFile) int { return cmp.Compare(precedence(a), precedence(b)) })
+	return files
+}
+
+// servedFiles lists the files named NAME or NAME-PROFILE, after the application files beside them.
+func (p *Program) servedFiles(s *Service) []SettingFile {
+	var named, shared []SettingFile
+	for _, file := range p.settingPaths() {
+		stem := config.Stem(file)
+		owns := func(other *Service) bool { return stem == other.Name || strings.HasPrefix(stem, other.Name+"-") }
+		if owns(s) && !slices.ContainsFunc(p.Project().Services, func(other *Service) bool { return len(other.Name) > len(s.Name) && owns(other) }) {
+			named = append(named, SettingFile{file, strings.TrimPrefix(stem[len(s.Name):], "-")})
+		}
+	}
+	for _, file := range p.settingPaths() {
+		beside := func(f SettingFile) bool { return path.Dir(f.Path) == path.Dir(file) }
+		if _, ok := config.Conventional(file); ok && slices.ContainsFunc(named, beside) && !strings.HasSuffix(path.Dir(file), "src/main/resources") {
+			shared = append(shared, SettingFile{Path: file})
+		}
+	}
+	return append(shared, named...)
+}
+
+func (p *Program) settingsOf(s *Service) []Setting {
+	type key struct{ *Service }
+	return Memo(p, key{s}, func() []Setting { return p.readSettings(p.Project().byDir[s.Dir], p.SettingFiles(s)) })
+}
+
+func (p *Program) readSettings(m *Module, files []SettingFile) []Setting {
+	var settings []Setting
+	if m != nil {
+		for _, key := range []string{"project.artifactId", "project.name", "artifactId"} {
+			settings = append(settings, Setting{Entry: config.Entry{Key: key, Value: m.Name}})
+		}
+	}
+	for _, file := range files {
+		if document := Document[config.File](p, config.Reader.Format, file.Path); document != nil {
+			for _, entry := range document.Entries {
+				entry.Profile = cmp.Or(entry.Profile, file.Profile)
+				settings = append(settings, Setting{Entry: entry, File: file.Path})
+			}
+		}
+	}
+	return settings
 }

@@ -39,6 +39,9 @@ func PutFacts(path string, f *facts.File) layers.Record {
 // MainMethod stands among a file's annotations when it has a static main method.
 const MainMethod = "main()"
 
+// PathConfigurer stands among a file's annotations when it may give controllers a path prefix.
+const PathConfigurer = "configurePathMatch()"
+
 func eachAnnotation(f *facts.File, each func(simple string)) {
 	for _, t := range f.Types {
 		for _, a := range t.Annotations {
@@ -50,6 +53,10 @@ func eachAnnotation(f *facts.File, each func(simple string)) {
 			}
 			if m.Name == "main" && m.Has(facts.Static) {
 				each(MainMethod)
+			}
+			if m.Name == "configurePathMatch" || m.Name == "configurePathMatching" || m.Name == "getRequestMappingHandlerMapping" ||
+				m.Type != nil && (strings.HasPrefix(m.Type.Name, "WebMvc") || strings.HasPrefix(m.Type.Name, "WebFlux")) {
+				each(PathConfigurer)
 			}
 		}
 	}

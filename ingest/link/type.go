@@ -98,6 +98,11 @@ func (t *Type) String() string { return t.Ref().String() }
 // MemberType returns a field's type or a method's result as seen on a value of this type.
 func (t *Type) MemberType(m *Member) *Type { return t.as(m.Class).bindings().apply(m.Type()) }
 
+// ParamType returns the type of a method's parameter as seen on a value of this type.
+func (t *Type) ParamType(m *Member, i int) *Type {
+	return t.as(m.Class).bindings().apply(m.ParamTypes()[i])
+}
+
 // bindings gives values to type variables.
 type bindings []binding
 

@@ -88,6 +88,8 @@ type frame struct {
 	call   *facts.Node
 	// self is the enum constant that the body runs on, if that is known.
 	self *Member
+	// local is the method of an anonymous class that call calls, if it is not the body's own.
+	local *facts.Node
 }
 
 type evaluation struct {
@@ -95,6 +97,8 @@ type evaluation struct {
 	// active holds the expressions being evaluated; one that needs itself is a Hole.
 	active      []*facts.Node
 	needsCaller bool
+	// proxy is the interface whose address is wanted, if one is.
+	proxy *Type
 }
 
 func (e *evaluation) value(f *frame, n *facts.Node) []string {
@@ -131,6 +135,9 @@ func (e *evaluation) named(f *frame, n *facts.Node) []string {
 		return e.variable(f, v, n)
 	}
 	if field := f.Target(n); field != nil {
+		if values := e.property(f, n, field); values != nil {
+			return values
+		}
 		owner := f.self
 		if n.Op == facts.Select && n.Kids[0].Op != facts.This {
 			owner = f.constant(n.Kids[0])
@@ -170,17 +177,34 @@ func (e *evaluation) variable(f *frame, v *Variable, at *facts.Node) []string {
 		case definition.Op == facts.Declare && f.Parent(definition).Op == facts.Block:
 			values = either(values, e.value(f, definition.Kids[0]))
 		default:
-			values = either(values, unknownValue)
+			values = either(values, e.lambdaParameter(f, v))
 		}
 	}
 	return e.appended(f, v, at, values)
 }
 
-func (e *evaluation) parameter(f *frame, i int) []string {
-	if injected := f.Member.ParamAnnotations(i).Find("Value"); injected != nil {
-		return injected.Strings("value")
+func (e *evaluation) lambdaParameter(f *frame, v *Variable) []string {
+	if caller, argument := f.argument(v); argument != nil {
+		return e.value(caller, argument)
 	}
-	if f.call == nil {
+	if f.isURIBuilder(v) {
+		return []string{""}
+	}
+	return unknownValue
+}
+
+func (e *evaluation) parameter(f *frame, i int) []string {
+	annotations := f.Member.ParamAnnotations(i)
+	if injected := annotations.Injected(); injected != nil {
+		return injected
+	}
+	if injected := f.Member.Annotations().Injected(); injected != nil {
+		return injected
+	}
+	if f.call == nil && e.isClient(f.Params[i].Type) {
+		return e.beans(f.Class, f.Params[i].Type, f.Params[i].Name, annotations)
+	}
+	if f.call == nil || f.local != nil {
 		e.needsCaller = true
 		return unknownValue
 	}
@@ -195,8 +219,8 @@ func (e *evaluation) field(m, owner *Member) []string {
 	if m.Decl.Kind == facts.EnumConstant {
 		return []string{m.Name}
 	}
-	if injected := m.Annotations().Find("Value"); injected != nil {
-		return injected.Strings("value")
+	if injected := m.Annotations().Injected(); injected != nil {
+		return injected
 	}
 	var values []string
 	if body := m.Body(); body != nil {
@@ -207,15 +231,50 @@ func (e *evaluation) field(m, owner *Member) []string {
 	if owner != nil {
 		return e.enumField(m, owner)
 	}
-	if len(m.Class.Named("set"+strings.ToUpper(m.Name[:1])+m.Name[1:])) > 0 {
-		return either(values, unknownValue)
-	}
 	for _, setter := range m.Class.Members() {
-		if !setter.IsField() && (!m.Has(facts.Final) || setter.Decl.Kind != facts.Method) {
+		switch {
+		case setter.IsField() || m.Has(facts.Final) && setter.Decl.Kind == facts.Method:
+		case setter.Decl.Kind == facts.Constructor:
+			values = either(values, e.initialised(m, setter))
+		case setter.Has(facts.Generated) && setter.Decl.Sets == m.Name && !e.isClient(m.Type()):
+			values = either(values, unknownValue)
+		default:
 			values = either(values, e.assignments(&frame{Body: setter.Body()}, m))
 		}
 	}
+	if values == nil && e.isClient(m.Type()) {
+		return e.beans(m.Class, m.Type(), m.Name, m.Annotations())
+	}
 	return orUnknown(values)
+}
+
+// maxCreations is how many calls of a constructor are followed. A class with more holds data, not settings.
+const maxCreations = 4
+
+// initialised evaluates what a constructor gives to a field. Its callers are known after Link.
+func (e *evaluation) initialised(field, constructor *Member) []string {
+	values := e.assignments(&frame{Body: constructor.Body()}, field)
+	byName := constructor.Has(facts.Generated) && slices.ContainsFunc(constructor.Decl.Params, func(p facts.Param) bool { return p.Name == field.Name })
+	if byName && !e.isClient(field.Type()) {
+		values = unknownValue
+	}
+	settled := !byName && !slices.ContainsFunc(values, func(v string) bool { return v == "" || strings.Contains(v, Hole) })
+	if settled {
+		return values
+	}
+	callers := callersOf(constructor)
+	if len(callers) == 0 || len(callers) > maxCreations {
+		return values
+	}
+	defer func(before bool) { e.needsCaller = before }(e.needsCaller)
+	values = nil
+	for _, caller := range callers {
+		if caller.call.Op == facts.MethodRef {
+			return unknownValue
+		}
+		values = either(values, e.constructed(field, &frame{Body: caller.Body}, caller.call))
+	}
+	return values
 }
 
 // assignments evaluates what a body, which may be absent, assigns to a field.
@@ -239,17 +298,7 @@ func (e *evaluation) assignments(f *frame, field *Member) []string {
 
 func (e *evaluation) enumField(field, constant *Member) []string {
 	made := &frame{Body: constant.Body()}
-	constructor := made.Target(made.Root)
-	if constructor == nil {
-		return unknownValue
-	}
-	if body := constructor.Body(); body != nil {
-		return orUnknown(e.assignments(&frame{Body: body, caller: made, call: made.Root}, field))
-	}
-	if i := slices.IndexFunc(constructor.Decl.Params, func(p facts.Param) bool { return p.Name == field.Name }); i >= 0 && i < len(made.Root.Args()) {
-		return e.value(made, made.Root.Args()[i])
-	}
-	return unknownValue
+	return orUnknown(e.constructed(field, made, made.Root))
 }
 
 // outcomes evaluates what is returned from, or yielded within, root.

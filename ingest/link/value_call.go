@@ -2,6 +2,7 @@ package link
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"bizguard/ingest/facts"
@@ -10,6 +11,9 @@ import (
 func (e *evaluation) called(f *frame, call *facts.Node) []string {
 	if target := f.Target(call); target.InWorkspace() && call.Op == facts.Call {
 		return e.helper(f, call, target)
+	}
+	if values := e.address(f, call); values != nil {
+		return values
 	}
 	receiver, args := call.Kids[0], call.Args()
 	if call.Op == facts.New {
@@ -37,6 +41,61 @@ func (e *evaluation) called(f *frame, call *facts.Node) []string {
 		return e.format(f, receiver, args)
 	case len(args) > 0 && name == "format" && f.Receiver(call).Is("String"):
 		return e.format(f, args[0], args[1:])
+	case len(args) > 0:
+		return e.utility(f, call)
+	case name == "toURI" || name == "toURL" || name == "toASCIIString" || name == "normalize" || name == "strip":
+		return e.value(f, receiver)
+	}
+	return unknownValue
+}
+
+// utility evaluates the other calls with arguments that libraries offer on text and settings.
+func (e *evaluation) utility(f *frame, call *facts.Node) []string {
+	receiver, args, on := call.Kids[0], call.Args(), f.Receiver(call)
+	only := func(n *facts.Node) (string, bool) {
+		values := orUnknown(e.value(f, n))
+		return values[0], len(values) == 1 && !strings.Contains(values[0], Hole)
+	}
+	switch name := call.Text; {
+	case on.Is("System", "Environment", "ConfigurableEnvironment", "PropertyResolver") && (name == "getenv" || strings.HasSuffix(name, "Property") && strings.HasPrefix(name, "get")):
+		if key, ok := only(args[0]); ok && len(args) > 1 {
+			return placeholder(key, e.value(f, args[len(args)-1]))
+		} else if ok {
+			return placeholder(key, nil)
+		}
+	case name == "get" && on.Is("Map"):
+		if key := e.object(f, call).key; key != "" {
+			return placeholder(key, nil)
+		}
+	case name == "requireNonNull" && on.Is("Objects"):
+		return e.value(f, args[0])
+	case name == "resolve" && on.Is("URI"):
+		return mapPairs(orUnknown(e.value(f, receiver)), orUnknown(e.value(f, args[0])), JoinURL)
+	case name == "replace" && len(args) == 2 && on.Is("String"):
+		if old, ok := only(args[0]); ok && old != "" {
+			return mapPairs(orUnknown(e.value(f, receiver)), orUnknown(e.value(f, args[1])), func(text, with string) string {
+				if strings.Count(text, old)*len(with) > maxLength {
+					return Hole
+				}
+				return strings.ReplaceAll(text, old, with)
+			})
+		}
+	case name == "join" && on.Is("String") && len(args) > 2:
+		values := e.value(f, args[1])
+		for _, arg := range args[2:] {
+			values = concatenate(concatenate(values, e.value(f, args[0])), e.value(f, arg))
+		}
+		return values
+	case name == "format" && on.Is("MessageFormat", "StrUtil", "CharSequenceUtil"):
+		values := orUnknown(e.value(f, args[0]))
+		for i, arg := range args[1:] {
+			slot := "{}"
+			if on.Is("MessageFormat") {
+				slot = "{" + strconv.Itoa(i) + "}"
+			}
+			values = mapPairs(values, orUnknown(e.value(f, arg)), func(text, with string) string { return strings.Replace(text, slot, with, 1) })
+		}
+		return values
 	}
 	return unknownValue
 }
@@ -48,9 +107,15 @@ func (e *evaluation) helper(f *frame, call *facts.Node, target *Member) []string
 		self = f.self
 	}
 	if field := target.Accessed(); field != nil && target.Decl.Gets != "" {
+		if values := e.property(f, call, field); values != nil {
+			return values
+		}
 		return e.field(field, self)
 	}
-	if !target.Type().Is("CharSequence", "URI", "URL") && !isEnum(target.Type()) {
+	if key := target.ConfigKey(); key != "" {
+		return placeholder(key, target.Annotations().Find("WithDefault").Strings("value"))
+	}
+	if !target.Type().Is("CharSequence", "URI", "URL") && !isEnum(target.Type()) && !e.isClient(target.Type()) {
 		return unknownValue
 	}
 	methods := []*Member{target}
@@ -70,6 +135,9 @@ func (e *evaluation) helper(f *frame, call *facts.Node, target *Member) []string
 
 // appended adds what statements before a node append to a StringBuilder variable.
 func (e *evaluation) appended(f *frame, v *Variable, at *facts.Node, values []string) []string {
+	if v.Type.holdsAddress() {
+		return e.extended(f, v, at, values)
+	}
 	if !v.Type.Is("StringBuilder", "StringBuffer") {
 		return values
 	}
@@ -113,6 +181,10 @@ func (e *evaluation) format(f *frame, pattern *facts.Node, args []*facts.Node) [
 				piece = []string{"%"}
 			case after[end] == 'n':
 				piece = []string{"\n"}
+			case strings.HasSuffix(after[:end], "$"):
+				if i, _ := strconv.Atoi(after[:end-1]); 0 < i && i <= len(args) {
+					piece = e.value(f, args[i-1])
+				}
 			case len(remaining) > 0:
 				if end == 0 {
 					piece = e.value(f, remaining[0])
