@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"bizguard/ingest/extract/code"
+	"bizguard/ingest/extract/rest"
 	"bizguard/ingest/facts"
 	"bizguard/ingest/format/avro"
 	"bizguard/ingest/format/compose"
@@ -42,4 +43,5 @@ var readers = []facts.Reader{
 var extractors = []link.Extractor{
 	code.Extractor,
 	code.Project,
+	rest.SpringWeb, rest.RouterFunctions, rest.SpringDataREST, rest.JAXRS, rest.Clients, rest.Gateways, rest.ConfigKeys,
 }

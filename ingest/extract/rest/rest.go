@@ -35,16 +35,16 @@ const (
 // AnyVerb stands for the method of an endpoint that takes all, and of a call whose method is not known.
 const AnyVerb = "ANY"
 
-// Extractors lists one for each framework.
-var Extractors = []link.Extractor{
-	{Name: "spring-web", Link: eachClass(springController)},
-	{Name: "spring-router", Link: eachClass(routerFunctions)},
-	{Name: "spring-data-rest", Link: eachClass(exportedRepository)},
-	{Name: "jax-rs", Link: eachClass(jaxrsResource)},
-	{Name: "http-clients", Link: noteClients, Join: joinClients},
-	{Name: "gateway", Link: declareRoutes, Join: joinRoutes},
-	{Name: "config-keys", Link: configKeys},
-}
+// The extractors.
+var (
+	SpringWeb       = link.Extractor{Name: "spring-web", Link: eachClass(springController)}
+	RouterFunctions = link.Extractor{Name: "spring-router", Link: eachClass(routerFunctions)}
+	SpringDataREST  = link.Extractor{Name: "spring-data-rest", Link: eachClass(exportedRepository)}
+	JAXRS           = link.Extractor{Name: "jax-rs", Link: eachClass(jaxrsResource)}
+	Clients         = link.Extractor{Name: "http-clients", Link: noteClients, Join: joinClients}
+	Gateways        = link.Extractor{Name: "gateways", Link: declareRoutes, Join: joinRoutes}
+	ConfigKeys      = link.Extractor{Name: "config-keys", Link: configKeys}
+)
 
 func isSource(f *link.File) bool { return f.Facts.Format == facts.Java && !f.Test }
 
