@@ -1,0 +1,257 @@
+// Package logic holds symbolic values and exact conditions over them.
+//
+// A condition is a reduced, ordered binary decision diagram whose variables are terms. Two
+// conditions of one meaning are therefore one number, however the source spelled them: that is
+// why flipping, merging or reordering tests changes nothing that is built on this package.
+package logic
+
+import (
+	"errors"
+	"slices"
+)
+
+// Cond is a condition of one Space: a node's index, and in the lowest bit its negation.
+type Cond uint32
+
+// The constant conditions.
+const (
+	False Cond = 0
+	True  Cond = 1
+)
+
+// Not negates a condition.
+func (c Cond) Not() Cond { return c ^ 1 }
+
+// ErrTooLarge is the value of the panic by which a Space refuses to pass its limit.
+var ErrTooLarge = errors.New("the conditions are too intricate")
+
+// node tests the atom of its level. Later atoms lie nearer the root, so that a path's
+// next test adds one node. The low branch is never negated.
+type node struct {
+	level     uint32
+	low, high Cond
+}
+
+type conjunction struct{ a, b, result Cond }
+
+// Space owns terms and conditions. It is not safe for concurrent use.
+type Space struct {
+	nodes  []node
+	unique []uint32      // open addressing over nodes
+	memo   []conjunction // lossy, as large as unique
+	atoms  []*Term       // by level; level 0 is the constants'
+	terms  map[termKey]*Term
+	work   int
+	limit  int
+}
+
+// NewSpace returns a space that does at most limit steps of work.
+func NewSpace(limit int) *Space {
+	const initial = 256
+	return &Space{
+		nodes: make([]node, 1, initial/2), unique: make([]uint32, initial), memo: make([]conjunction, initial),
+		atoms: []*Term{nil}, terms: map[termKey]*Term{}, limit: limit,
+	}
+}
+
+// Spend counts work against the limit.
+func (s *Space) Spend(steps int) {
+	if s.work += steps; s.work > s.limit {
+		panic(ErrTooLarge)
+	}
+}
+
+// Work returns the steps spent so far.
+func (s *Space) Work() int { return s.work }
+
+// Atom returns the condition that a term is true, with no look at its meaning.
+func (s *Space) Atom(t *Term) Cond {
+	if t.level == 0 {
+		t.level = uint32(len(s.atoms))
+		s.atoms = append(s.atoms, t)
+	}
+	return s.node(t.level, False, True)
+}
+
+func (s *Space) slot(a, b, c uint32) int {
+	h := (uint64(a)*0x9E3779B97F4A7C15 ^ uint64(b)*0xC2B2AE3D27D4EB4F ^ uint64(c)*0x165667B19E3779F9) >> 32
+	return int(h) & (len(s.unique) - 1)
+}
+
+func (s *Space) find(n node) int {
+	i := s.slot(n.level, uint32(n.low), uint32(n.high))
+	for s.unique[i] != 0 && s.nodes[s.unique[i]] != n {
+		i = (i + 1) & (len(s.unique) - 1)
+	}
+	return i
+}
+
+func (s *Space) node(level uint32, low, high Cond) Cond {
+	if low == high {
+		return low
+	}
+	negated := low & 1
+	n := node{level, low ^ negated, high ^ negated}
+	i := s.find(n)
+	index := s.unique[i]
+	if index == 0 {
+		index = uint32(len(s.nodes))
+		s.nodes, s.unique[i] = append(s.nodes, n), index
+		if 2*len(s.nodes) > len(s.unique) {
+			s.grow()
+		}
+	}
+	return Cond(index<<1) | negated
+}
+
+func (s *Space) grow() {
+	s.unique, s.memo = make([]uint32, 4*len(s.unique)), make([]conjunction, 4*len(s.unique))
+	for index := 1; index < len(s.nodes); index++ {
+		s.unique[s.find(s.nodes[index])] = uint32(index)
+	}
+}
+
+// branches returns what c is when the atom of the level is false, and when it is true.
+func (s *Space) branches(c Cond, level uint32) (low, high Cond) {
+	if n := s.nodes[c>>1]; n.level == level {
+		return n.low ^ c&1, n.high ^ c&1
+	}
+	return c, c
+}
+
+func (s *Space) level(c Cond) uint32 { return s.nodes[c>>1].level }
+
+// And returns the condition that both hold.
+func (s *Space) And(a, b Cond) Cond {
+	if a > b {
+		a, b = b, a
+	}
+	switch {
+	case a == False || a == b.Not():
+		return False
+	case a == True || a == b:
+		return b
+	}
+	if known := s.memo[s.slot(uint32(a), uint32(b), 0)]; known.a == a && known.b == b {
+		return known.result
+	}
+	s.Spend(1)
+	level := max(s.level(a), s.level(b))
+	aLow, aHigh := s.branches(a, level)
+	bLow, bHigh := s.branches(b, level)
+	result := s.node(level, s.And(aLow, bLow), s.And(aHigh, bHigh))
+	s.memo[s.slot(uint32(a), uint32(b), 0)] = conjunction{a, b, result}
+	return result
+}
+
+// Or returns the condition that either holds.
+func (s *Space) Or(a, b Cond) Cond { return s.And(a.Not(), b.Not()).Not() }
+
+// Without returns the condition that a holds and b does not.
+func (s *Space) Without(a, b Cond) Cond { return s.And(a, b.Not()) }
+
+// If returns then where test holds, and otherwise elsewhere.
+func (s *Space) If(test, then, otherwise Cond) Cond {
+	return s.Or(s.And(test, then), s.Without(otherwise, test))
+}
+
+// fold rebuilds a condition from the bottom up.
+func (s *Space) fold(c Cond, combine func(atom *Term, low, high Cond) Cond) Cond {
+	done := map[Cond]Cond{}
+	var visit func(Cond) Cond
+	visit = func(c Cond) Cond {
+		if c <= True {
+			return c
+		}
+		result, ok := done[c]
+		if !ok {
+			s.Spend(2)
+			level := s.level(c)
+			low, high := s.branches(c, level)
+			result = combine(s.atoms[level], visit(low), visit(high))
+			done[c] = result
+		}
+		return result
+	}
+	return visit(c)
+}
+
+// Replace puts conditions in the place of atoms.
+func (s *Space) Replace(c Cond, with map[*Term]Cond) Cond {
+	if len(with) == 0 {
+		return c
+	}
+	return s.fold(c, func(atom *Term, low, high Cond) Cond {
+		if test, ok := with[atom]; ok {
+			return s.If(test, high, low)
+		}
+		return s.rebuild(atom, low, high)
+	})
+}
+
+// Forget returns the condition that c holds for some values of the chosen atoms.
+func (s *Space) Forget(c Cond, chosen func(atom *Term) bool) Cond {
+	return s.fold(c, func(atom *Term, low, high Cond) Cond {
+		if chosen(atom) {
+			return s.Or(low, high)
+		}
+		return s.rebuild(atom, low, high)
+	})
+}
+
+func (s *Space) rebuild(atom *Term, low, high Cond) Cond {
+	if atom.level > s.level(low) && atom.level > s.level(high) {
+		return s.node(atom.level, low, high)
+	}
+	return s.If(s.Atom(atom), high, low)
+}
+
+// Atoms lists what the conditions depend on, in the order in which the atoms were made.
+func (s *Space) Atoms(conds ...Cond) []*Term {
+	seen := map[Cond]bool{}
+	var levels []uint32
+	for stack := slices.Clone(conds); len(stack) > 0; {
+		c := stack[len(stack)-1] &^ 1
+		if stack = stack[:len(stack)-1]; c != False && !seen[c] {
+			s.Spend(1)
+			seen[c] = true
+			n := s.nodes[c>>1]
+			levels, stack = append(levels, n.level), append(stack, n.low, n.high)
+		}
+	}
+	slices.Sort(levels)
+	levels = slices.Compact(levels)
+	atoms := make([]*Term, len(levels))
+	for i, level := range levels {
+		atoms[i] = s.atoms[level]
+	}
+	return atoms
+}
+
+// Example is one way that things may be: the atoms that are true. It picks one path through the code.
+type Example map[*Term]bool
+
+// Example returns a way to make c hold, with atoms false where there is a choice. c must not be False.
+func (s *Space) Example(c Cond) Example {
+	example := Example{}
+	for c > True {
+		level := s.level(c)
+		low, high := s.branches(c, level)
+		if c = low; low == False {
+			c, example[s.atoms[level]] = high, true
+		}
+	}
+	return example
+}
+
+// Holds evaluates a condition.
+func (s *Space) Holds(c Cond, example Example) bool {
+	for c > True {
+		level := s.level(c)
+		low, high := s.branches(c, level)
+		if c = low; example[s.atoms[level]] {
+			c = high
+		}
+	}
+	return c == True
+}
