@@ -1,0 +1,70 @@
+package flow
+
+import (
+	"slices"
+
+	"bizguard/ingest/facts"
+	"bizguard/ingest/link"
+)
+
+// Annotation is one that bears on a method: its own, its class's, or one that either inherits or is composed of.
+type Annotation struct {
+	Link *link.Annotation
+	// Name is the simple one.
+	Name   string
+	File   string
+	Line   int
+	OnType bool
+}
+
+// Annotations lists them in the order in which Spring looks: the method, what it overrides, its class, the supertypes.
+// Of each name only the first counts.
+func (m *Method) Annotations() []Annotation {
+	if m.annotated {
+		return m.annotations
+	}
+	m.annotated = true
+	add := func(list link.Annotations, onType bool) {
+		for _, a := range list {
+			name := a.Class.Simple
+			if name != "Override" && !slices.ContainsFunc(m.annotations, func(other Annotation) bool { return other.Name == name }) {
+				m.annotations = append(m.annotations, Annotation{Link: a, Name: name, File: a.Written().On.File.Path, Line: a.Line(), OnType: onType})
+			}
+		}
+	}
+	for _, declaration := range m.Declarations() {
+		add(declaration.Link.Annotations(), false)
+	}
+	for _, ancestor := range m.Link.Class.Ancestors() {
+		if ancestor.Class.InWorkspace() {
+			add(ancestor.Class.Annotations(), true)
+		}
+	}
+	return m.annotations
+}
+
+// Is reports whether the annotation has one of the names, qualified or simple.
+func (a Annotation) Is(names ...string) bool { return a.Link.Class.Is(names...) }
+
+// Words returns the elements of an argument: a literal's text, or the last part of a name.
+func (a Annotation) Words(keys ...string) []string {
+	_, elements := a.Link.Elements(keys...)
+	words := make([]string, len(elements))
+	for i, n := range elements {
+		if words[i] = n.Text; n.Op == facts.ClassLiteral {
+			words[i] = n.Type.Name
+		}
+	}
+	return words
+}
+
+// Locks reports whether the annotation runs its method under a lock.
+func (a Annotation) Locks() bool { return HasWord(a.Name, "lock", "locked", "synchronized") }
+
+func (a Annotation) String() string {
+	written := a.Link.Written()
+	if body := written.Body(); body != nil && len(body.Root.Kids) > 0 {
+		return "@" + written.Class.Simple + Spell(&facts.Node{Op: facts.Call, Kids: append([]*facts.Node{{}}, body.Root.Kids...)})
+	}
+	return "@" + written.Class.Simple
+}

@@ -1,0 +1,187 @@
+package flow
+
+import (
+	"slices"
+
+	"bizguard/ingest/facts"
+	"bizguard/policy/flow/logic"
+)
+
+// libraryParent gives the superclass of the exceptions that guards and handlers commonly name.
+func libraryParent(name string) string {
+	switch name {
+	case "Exception", "Error", "BaseException":
+		return "Throwable"
+	case "RuntimeException", "IOException", "SQLException", "InterruptedException", "TimeoutException", "ExecutionException",
+		"ParseException", "GeneralSecurityException", "ReflectiveOperationException", "ServletException",
+		"ValueError", "KeyError", "TypeError", "RuntimeError", "PermissionError", "LookupError":
+		return "Exception"
+	case "IllegalArgumentException", "IllegalStateException", "NullPointerException", "UnsupportedOperationException",
+		"NoSuchElementException", "SecurityException", "ArithmeticException", "DataAccessException", "PersistenceException",
+		"ResponseStatusException", "AccessDeniedException", "RestClientException", "FeignException", "UncheckedIOException":
+		return "RuntimeException"
+	case "NumberFormatException":
+		return "IllegalArgumentException"
+	case "JsonProcessingException", "FileNotFoundException":
+		return "IOException"
+	case "DataIntegrityViolationException", "OptimisticLockingFailureException":
+		return "DataAccessException"
+	case "DuplicateKeyException":
+		return "DataIntegrityViolationException"
+	case "EntityNotFoundException", "EntityExistsException", "OptimisticLockException":
+		return "PersistenceException"
+	case "AssertionError":
+		return "Error"
+	}
+	return ""
+}
+
+// lineage completes a list of a class and its superclasses.
+func lineage(names ...string) []string {
+	for len(names) > 0 && libraryParent(names[len(names)-1]) != "" {
+		names = append(names, libraryParent(names[len(names)-1]))
+	}
+	return names
+}
+
+// Checked reports whether the exception is known to be one that Spring does not roll back for.
+func (t Throw) Checked() bool {
+	return t.Cause == nil && !t.Method.Python() && t.precise && slices.Contains(t.Types, "Exception") && !slices.Contains(t.Types, "RuntimeException")
+}
+
+func (w *walker) throw(n *facts.Node) {
+	thrown := n.Kids[0]
+	if thrown.Op == facts.Name && w.rethrow(w.locals[thrown.Text]) {
+		return
+	}
+	w.eval(thrown)
+	w.throwAs(n, logic.True, lineage(w.method.classesOf(thrown)...), thrown.Op == facts.New)
+}
+
+// rethrow sends a caught exception on as what it was.
+func (w *walker) rethrow(v Value) bool {
+	if v = w.current(v); len(v) != 1 || w.caught[v[0].Term] == nil {
+		return false
+	}
+	for _, t := range w.caught[v[0].Term] {
+		w.leave(t.When, exit{op: facts.Throw, Throw: t})
+	}
+	return true
+}
+
+func (w *walker) throwAs(n *facts.Node, when logic.Cond, types []string, precise bool) {
+	w.leave(when, exit{op: facts.Throw, Throw: Throw{Site: w.site(n), Types: types, precise: precise}})
+}
+
+// require throws unless the test holds, as a library's assertion does.
+func (w *walker) require(n *facts.Node, test logic.Cond, exception string) {
+	w.throwAs(n, w.decide(n, test).Not(), lineage(exception), true)
+}
+
+// mayThrow lets the paths on which the atom holds leave with an exception of any class.
+func (w *walker) mayThrow(n *facts.Node, cause *logic.Term) {
+	w.leave(w.Atom(cause), exit{op: facts.Throw, Throw: Throw{Site: w.site(n), Cause: cause}})
+}
+
+// catches returns when a handler of the class takes the exception.
+func (w *walker) catches(t Throw, class *facts.TypeRef) logic.Cond {
+	if class == nil {
+		return logic.True
+	}
+	if class.Name == "|" {
+		either := logic.False
+		for _, part := range class.Args {
+			either = w.Or(either, w.catches(t, part))
+		}
+		return either
+	}
+	name := facts.Simple(class.Name)
+	known := slices.Contains(t.Types, "Throwable")
+	if slices.Contains(t.Types, name) || name == "Throwable" || name == "BaseException" || !known && name == "Exception" ||
+		!known && !w.Exact && name == "RuntimeException" {
+		return logic.True
+	}
+	handled, declared := w.method.classes(class)
+	if len(t.Types) > 0 && (known || declared) && (t.precise || !slices.Contains(lineage(handled...), t.Types[0]) && (declared || libraryParent(name) != "")) {
+		return logic.False
+	}
+	switch {
+	case t.Cause != nil:
+		return w.Atom(w.Term(logic.Instance, name, t.Cause))
+	case w.Exact:
+		return w.chance()
+	}
+	return logic.False
+}
+
+func (w *walker) try(n *facts.Node) {
+	mark, finally, handlers := len(w.exits), n.Kids[2], n.Kids[3:]
+	first := len(w.trace.Events)
+	w.catching++
+	if len(handlers) > 0 && !w.Exact {
+		// One atom opens the way to every handler, however the calls in the body are arranged.
+		w.mayThrow(n, w.Fresh(logic.Raises))
+	}
+	outer := w.integrity
+	w.integrity = outer || slices.ContainsFunc(handlers, handlesIntegrity)
+	w.statement(n.Kids[0])
+	w.statement(n.Kids[1])
+	w.integrity = outer
+	end, raised, tried := w.path, len(w.exits), w.trace.Events[first:]
+	for _, handler := range handlers {
+		w.path = logic.False
+		var taken []Throw
+		for i := mark; i < raised; i++ {
+			if e := &w.exits[i]; e.op == facts.Throw && e.When != logic.False {
+				t := e.Throw
+				if t.When = w.And(t.When, w.catches(t, handler.Kids[0].Type)); t.When != logic.False {
+					taken, w.path, e.When = append(taken, t), w.Or(w.path, t.When), w.Without(e.When, t.When)
+				}
+			}
+		}
+		if len(taken) > 0 {
+			w.handle(handler, taken)
+			end = w.Or(end, w.path)
+		}
+	}
+	w.catching--
+	if len(handlers) > 0 && !slices.ContainsFunc(w.exits[mark:], func(e exit) bool { return e.op == facts.Throw && e.When != logic.False }) {
+		for _, e := range tried {
+			e.Swallowed = true
+		}
+	}
+	w.rejoin(mark, nil, func(e exit) bool { return e.When == logic.False })
+	if w.path = end; finally.Op != facts.Nothing {
+		w.finally(mark, finally)
+	}
+}
+
+func (w *walker) handle(handler *facts.Node, taken []Throw) {
+	w.trace.Branches = append(w.trace.Branches, Branch{Site: w.site(handler), Frame: w.frame, When: w.path, Test: w.path, Before: len(w.trace.Events)})
+	exception := w.unknown("exception")
+	outer := w.caught[exception[0].Term]
+	w.caught[exception[0].Term] = taken
+	w.setLocal(handler.Kids[0].Text, exception)
+	handling := w.scope.Handling
+	w.scope.Handling = true
+	w.statement(handler.Kids[1])
+	w.caught[exception[0].Term], w.scope.Handling = outer, handling
+}
+
+// handlesIntegrity reports whether a handler is for a write that the database refuses.
+func handlesIntegrity(handler *facts.Node) bool {
+	return HasWord(handler.Kids[0].Type.String(), "duplicate", "integrity", "constraint", "optimistic", "exists")
+}
+
+// finally runs a block once for all the ways out of a try, and lets each go on its way if the block ends normally.
+func (w *walker) finally(mark int, block *facts.Node) {
+	normal, pending := w.path, len(w.exits)
+	for _, e := range w.exits[mark:] {
+		w.path = w.Or(w.path, e.When)
+	}
+	w.statement(block)
+	for i := mark; i < pending; i++ {
+		w.exits[i].When = w.And(w.exits[i].When, w.path)
+	}
+	w.path = w.And(normal, w.path)
+}

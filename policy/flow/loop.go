@@ -1,0 +1,91 @@
+package flow
+
+import (
+	"bizguard/ingest/facts"
+	"bizguard/policy/flow/logic"
+)
+
+// loop walks any of the three loops.
+//
+// An exact walk takes two turns, each from a state in which all that the loop assigns is unknown,
+// so each stands for any turn. Every requirement speaks of at most two events on a path, and of
+// how the path ends; so if some real path breaks one, then so does a path of two such turns.
+// A comparing walk takes exactly one turn, so that a guard inside a loop counts whatever the loop's form.
+func (w *walker) loop(n *facts.Node, label string) {
+	var collection Value
+	if n.Op == facts.ForEach {
+		collection = w.eval(n.Kids[1])
+	}
+	mark, repeated, start := len(w.exits), w.scope.Repeated, w.path
+	w.scope.Repeated = true
+	ours := func(op facts.Op) func(exit) bool {
+		return func(e exit) bool { return e.op == op && (e.label == "" || e.label == label) }
+	}
+	body := func(statement *facts.Node) {
+		w.statement(statement)
+		w.rejoin(mark, nil, ours(facts.Continue))
+	}
+	goOn := func(test logic.Cond) {
+		if w.Exact {
+			w.leave(w.decide(n, test).Not(), exit{op: facts.Break})
+		}
+	}
+	turns := 1
+	if w.Exact {
+		turns = 2
+	}
+	for turn := 0; turn < turns && w.path != logic.False; turn++ {
+		w.unsettle(n)
+		switch n.Op {
+		case facts.Loop:
+			goOn(w.loopTest(n.Kids[0]))
+			body(n.Kids[1])
+			w.statement(n.Kids[2])
+		case facts.DoLoop:
+			body(n.Kids[1])
+			goOn(w.loopTest(n.Kids[0]))
+		default:
+			if turn == 0 {
+				goOn(w.isEmpty(collection).Not())
+			} else {
+				goOn(w.chance())
+			}
+			w.present(w.element(collection), func(element Value) Value {
+				w.setLocal(n.Kids[0].Text, element)
+				body(n.Kids[2])
+				return nil
+			}, nil)
+		}
+	}
+	endless := n.Op != facts.ForEach && (n.Kids[0].Op == facts.Nothing || n.Kids[0].Op == facts.Bool && n.Kids[0].Text == "true")
+	if w.Exact || endless {
+		w.path = logic.False
+	}
+	w.rejoin(mark, nil, ours(facts.Break))
+	if !w.Exact && !endless && w.path == logic.False { // a body that always leaves: what follows is for no turn at all
+		w.path = start
+	}
+	w.scope.Repeated = repeated
+}
+
+func (w *walker) loopTest(n *facts.Node) logic.Cond {
+	if n.Op == facts.Nothing {
+		return logic.True
+	}
+	return w.truth(w.eval(n))
+}
+
+// unsettle forgets what a loop may change. A comparing walk forgets only its counters.
+func (w *walker) unsettle(loop *facts.Node) {
+	for n := range loop.All() {
+		counts := n.Op == facts.Unary && len(n.Text) > 1 || n.Op == facts.Assign && n.Text != "="
+		if (counts || w.Exact && n.Op == facts.Assign) && n.Kids[0].Op == facts.Name {
+			if _, local := w.locals[n.Kids[0].Text]; local {
+				w.setLocal(n.Kids[0].Text, w.unknown("counter"))
+			}
+		}
+	}
+	if w.Exact {
+		w.turns++
+	}
+}

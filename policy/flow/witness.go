@@ -1,0 +1,63 @@
+package flow
+
+import (
+	"fmt"
+	"slices"
+
+	"bizguard/ingest/facts"
+	"bizguard/policy"
+	"bizguard/policy/flow/logic"
+)
+
+// Turn is a branch with the side of it that a path takes.
+type Turn struct {
+	Branch
+	Taken bool
+}
+
+// Cond is the condition that a path takes this turn.
+func (t Turn) Cond(s *logic.Space) logic.Cond { return s.And(t.When, t.Test^logic.Of(!t.Taken)) }
+
+func (t Turn) String() string {
+	switch {
+	case t.Node.Op == facts.Catch:
+		return "`" + Spell(t.Node) + "` takes the exception"
+	case t.Node.Op == facts.ForEach:
+		return "`" + Spell(t.Node) + "` may not run at all"
+	}
+	return fmt.Sprintf("`%s` is %t", Spell(t.Node), t.Taken)
+}
+
+// TurnAway finds the first branch at which the example's path leaves all those on which goal holds.
+func (t *Trace) TurnAway(s *logic.Space, example logic.Example, goal logic.Cond) (Turn, bool) {
+	for _, b := range t.Branches {
+		if s.Holds(b.When, example) && s.And(b.When, goal) != logic.False {
+			if turn := (Turn{b, s.Holds(b.Test, example)}); s.And(turn.Cond(s), goal) == logic.False {
+				return turn, true
+			}
+		}
+	}
+	return Turn{}, false
+}
+
+// Note is evidence at a site.
+func (s Site) Note(text string) policy.Evidence {
+	return policy.Evidence{File: s.Method.File, Line: s.Line(), Note: text}
+}
+
+// Path returns the way from the root into the frame, as evidence.
+func (f *Frame) Path() []policy.Evidence {
+	var steps []policy.Evidence
+	for frame := range f.Stack() {
+		switch {
+		case frame.Call == nil:
+			steps = append(steps, Site{Method: frame.Method}.Note("the path starts in "+frame.Method.String()))
+		case !frame.Proxied && frame.Method.Transactional() != nil && frame.Call.Transaction == nil:
+			steps = append(steps, frame.Call.Note("calls "+frame.Method.String()+" past its proxy, so its annotations do nothing"))
+		default:
+			steps = append(steps, frame.Call.Note("calls "+frame.Method.String()))
+		}
+	}
+	slices.Reverse(steps)
+	return steps
+}

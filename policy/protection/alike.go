@@ -1,0 +1,133 @@
+package protection
+
+import (
+	"slices"
+	"strings"
+
+	"bizguard/policy/flow"
+	"bizguard/policy/flow/logic"
+)
+
+// translated restates a condition of the later walk in the atoms of the earlier one, where a test was only reworded.
+func (c *comparison) translated(cond logic.Cond) logic.Cond {
+	if c.translation == nil {
+		c.translation = map[*logic.Term]logic.Cond{}
+		before, after := c.before.index(c.Space), c.after.index(c.Space)
+		added := slices.DeleteFunc(slices.Clone(after.atoms), func(atom *logic.Term) bool { return slices.Contains(before.atoms, atom) })
+		lost := slices.DeleteFunc(slices.Clone(before.atoms), func(atom *logic.Term) bool { return slices.Contains(after.atoms, atom) })
+		for _, alike := range []func(old, now *logic.Term) bool{c.sameShape, c.sameTest} {
+			lost = slices.DeleteFunc(lost, func(old *logic.Term) bool {
+				i := slices.IndexFunc(added, func(now *logic.Term) bool { return alike(old, now) })
+				if i >= 0 {
+					c.translation[added[i]] = c.Atom(old)
+					added = slices.Delete(added, i, i+1)
+				}
+				return i >= 0
+			})
+		}
+	}
+	return c.Replace(cond, c.translation)
+}
+
+// sameShape reports whether two terms differ only in what numbers them.
+func (c *comparison) sameShape(old, now *logic.Term) bool {
+	return c.congruent(old, now, c.sameShape)
+}
+
+func (c *comparison) congruent(old, now *logic.Term, parts func(old, now *logic.Term) bool) bool {
+	c.Spend(1)
+	switch old, now = firstAnswer(old), firstAnswer(now); {
+	case old == now:
+		return true
+	case old.Kind != now.Kind:
+		return false
+	case old.Kind == logic.Bean || old.Kind == logic.Closure && (old.Text == "" || now.Text == ""):
+		return true
+	case old.Text != now.Text:
+		return false
+	case old.Kind == logic.Object:
+		return true
+	}
+	return slices.EqualFunc(old.Args, now.Args, parts) ||
+		old.Kind == logic.Equal && parts(old.Args[0], now.Args[1]) && parts(old.Args[1], now.Args[0])
+}
+
+func firstAnswer(t *logic.Term) *logic.Term {
+	if t.Kind == logic.Again {
+		return t.Args[0]
+	}
+	return t
+}
+
+// sameTest reports whether two atoms ask one question, of values that are alike.
+func (c *comparison) sameTest(old, now *logic.Term) bool {
+	if old, now = firstAnswer(old), firstAnswer(now); old.Kind == logic.Fails && now.Kind == logic.Fails {
+		return firstAnswer(old.Args[0]).Text == firstAnswer(now.Args[0]).Text && c.alike(old.Args[0], now.Args[0])
+	}
+	if old.Kind == logic.Call && now.Kind == logic.Call && shareWords(old.Text, now.Text) {
+		return c.alike(old, now)
+	}
+	return c.congruent(old, now, c.alike)
+}
+
+// shareWords tells existsByName from existsByNameAndTenant less than it tells isFrozen from isDeleted.
+func shareWords(a, b string) bool {
+	x, y := slices.Collect(flow.Words(strings.ToLower(a[:1])+a[1:])), slices.Collect(flow.Words(b))
+	shared := 0
+	for _, word := range x {
+		if flow.HasWord(b, word) {
+			shared++
+		}
+	}
+	return 2*shared > min(len(x), len(y))
+}
+
+// alike reports whether now plays the part that old did: the same value, fetched or computed in another way.
+// A constant in place of an input is not alike, and nor is another value that was there all along.
+func (c *comparison) alike(old, now *logic.Term) bool {
+	if c.congruent(old, now, c.alike) {
+		return true
+	}
+	before, after := c.before.index(c.Space), c.after.index(c.Space)
+	switch {
+	case old.Fixed() && now.Fixed():
+		return c.vanished(old) || old.Kind == logic.String && now.Kind == logic.String && strings.Contains(old.Text+now.Text, " ") // a message
+	case old.Fixed():
+		return old.Kind != logic.Null && old.Kind != logic.Bool // a limit that has become a setting
+	case now.Fixed():
+		return false
+	case c.vanished(old):
+		return true
+	case before.terms[now] && now.Kind != logic.Input && !after.terms[old] && before.used[old]:
+		return true // a value that was fetched twice is fetched once
+	case before.terms[now]:
+		return false
+	}
+	sources := sourcesOf(now)
+	return !slices.ContainsFunc(sourcesOf(old), func(source string) bool { return !slices.Contains(sources, source) }) ||
+		!after.terms[old] && after.used[now]
+}
+
+// sourcesOf names the inputs and fields that a value is made from.
+func sourcesOf(t *logic.Term) (names []string) {
+	t.Walk(map[*logic.Term]bool{}, func(part *logic.Term) bool {
+		if part.Kind == logic.Input || part.Kind == logic.Field && part.Args[0].Kind != logic.Bean {
+			names = append(names, part.Text)
+		}
+		return true
+	})
+	return names
+}
+
+// vanished reports whether a term speaks of a parameter, field or constant that the change removes.
+func (c *comparison) vanished(t *logic.Term) bool {
+	return t.Has(func(part *logic.Term) bool {
+		switch part.Kind {
+		case logic.Input:
+			return !slices.Contains(inputs(flow.Pair{Before: c.before.Root, After: c.after.Root}), part.Text)
+		case logic.Field, logic.Constant, logic.Symbol:
+			return c.Removes(part.Text)
+		}
+		return false
+	})
+}

@@ -1,0 +1,140 @@
+package protection
+
+import (
+	"slices"
+	"strings"
+
+	"bizguard/graphdb"
+	"bizguard/ingest/facts"
+	"bizguard/ingest/link"
+	"bizguard/policy/flow"
+)
+
+func annotated(kind Kind, a flow.Annotation) Protection {
+	return Protection{Kind: kind, Text: a.String(), File: a.File, Line: a.Line}
+}
+
+// exempts reports whether an annotation switches authentication or authorisation off.
+func exempts(a flow.Annotation) bool {
+	expression := strings.TrimSuffix(a.Link.Text("value"), "()")
+	return a.Name == "PermitAll" || a.Name == "SaIgnore" || flow.HasWord(a.Name, "anonymous") ||
+		a.Name == "PreAuthorize" && (expression == "permitAll" || expression == "true")
+}
+
+// aspects remembers which of the workspace's annotations are bound by code that can refuse.
+type aspects map[*link.Class]bool
+
+// kindOf says how an annotation protects, or returns "".
+func (known aspects) kindOf(p *flow.Program, a flow.Annotation) Kind {
+	switch name := a.Name; {
+	case a.Locks() || flow.HasWord(name, "ignore", "skip", "enable", "log", "disable"):
+		return ""
+	case flow.HasWord(name, "authorize", "secured", "roles", "role", "permission", "permissions", "authenticated", "authentication") && name != "DataPermission",
+		strings.HasPrefix(name, "SaCheck"), name == "DenyAll", flow.HasWord(name, "login") && flow.HasWord(name, "required", "requires"):
+		if exempts(a) {
+			return ""
+		}
+		return Authorisation
+	case flow.HasWord(name, "idempotent", "idempotency") || flow.HasWord(name, "submit") && flow.HasWord(name, "repeat", "duplicate"):
+		return Idempotency
+	}
+	class := a.Link.Class
+	if _, ok := known[class]; !ok && class.InWorkspace() {
+		known[class] = slices.ContainsFunc(binders(p, class), refuses)
+	}
+	if known[class] && !exempts(a) {
+		return Aspect
+	}
+	return ""
+}
+
+// binders returns the aspects, interceptors and filters that mention an annotation.
+func binders(p *flow.Program, annotation *link.Class) (classes []*link.Class) {
+	for _, m := range p.Sources(p.EdgesTo([]string{annotation.ID()}, graphdb.UsesType)) {
+		c := m.Link.Class
+		intercepts := slices.ContainsFunc(c.Ancestors(), func(t *link.Type) bool { return flow.HasWord(t.Class.Simple, "interceptor", "filter", "advice") })
+		if intercepts || c.Annotations().Find("Aspect") != nil {
+			classes = append(classes, c)
+		}
+	}
+	for _, path := range p.Link.PathsUsing("Aspect") { // a pointcut names it in a string
+		for _, m := range p.Link.File(path).Members() {
+			if strings.Contains(m.Annotations().Find("Pointcut", "Around", "Before").Text("value", "pointcut"), annotation.Name+")") {
+				classes = append(classes, m.Class)
+			}
+		}
+	}
+	return classes
+}
+
+// refuses reports whether a class throws, checks or locks of its own accord, as one that only logs does not.
+func refuses(c *link.Class) bool {
+	var within func(n *facts.Node, method string) bool
+	within = func(n *facts.Node, method string) bool {
+		switch n.Op {
+		case facts.Catch:
+			return false
+		case facts.Throw:
+			return n.Kids[0].Op != facts.Name
+		case facts.Return:
+			if method == "preHandle" && n.Kids[0].Text == "false" {
+				return true
+			}
+		case facts.Call:
+			if flow.StartsWith(n.Text, "check", "validate", "verify") || flow.HasWord(n.Text, "lock") {
+				return true
+			}
+		}
+		return slices.ContainsFunc(n.Kids, func(kid *facts.Node) bool { return within(kid, method) })
+	}
+	return slices.ContainsFunc(c.Decl.Members, func(m *facts.Member) bool { return m.Code.Tree() != nil && within(m.Code.Tree(), m.Name) })
+}
+
+func (c *comparison) compareAspects(p pairing) {
+	was, is := p.before[0].Aspects, p.after.Aspects
+	if p.copied {
+		return
+	}
+	for _, old := range was {
+		same := func(now flow.Annotation) bool {
+			return now.Name == old.Name || c.OldName(now.Link.Class.ID()) == old.Name
+		}
+		if slices.ContainsFunc(is, func(now flow.Annotation) bool { return same(now) && now.String() == old.String() }) {
+			continue
+		}
+		kind := c.aspects.kindOf(c.Before, old)
+		kept := func(now flow.Annotation) bool {
+			if kind == "" || c.aspects.kindOf(c.After, now) != kind {
+				return false
+			}
+			if !same(now) { // one library's annotation for another's
+				return kind != Aspect && !slices.ContainsFunc(was, func(a flow.Annotation) bool { return a.Name == now.Name })
+			}
+			return kind != Authorisation || demandsAsMuch(old, now)
+		}
+		if kind == "" || slices.ContainsFunc(is, kept) {
+			continue
+		}
+		var l loss
+		if i := slices.IndexFunc(is, same); i >= 0 {
+			l.how = ", which becomes `" + is[i].String() + "`"
+		}
+		c.lose(p.after, annotated(kind, old), c.Before.MethodAt(old.File, old.Line, c.before.Root), l)
+	}
+	for _, now := range is {
+		if !slices.ContainsFunc(was, func(old flow.Annotation) bool { return old.Name == now.Name }) && exempts(now) && !slices.ContainsFunc(was, exempts) {
+			root := c.before.Root
+			c.lose(p.after, Protection{Kind: Authorisation, Text: "a signed-in caller", File: root.File, Line: root.Line}, root, loss{how: ", through `" + now.String() + "`"})
+		}
+	}
+}
+
+// demandsAsMuch compares two uses of one authorisation annotation: the same expression, or that and more.
+func demandsAsMuch(old, now flow.Annotation) bool {
+	normal := func(a flow.Annotation) string {
+		return strings.Join(strings.Fields(strings.Join(a.Link.Strings("value"), ",")), "")
+	}
+	was, is := normal(old), normal(now)
+	rest, extended := strings.CutPrefix(is, was)
+	return was == is || extended && (strings.HasPrefix(rest, "and") || strings.HasPrefix(rest, "&&")) && !strings.Contains(rest, "||") && !strings.Contains(rest, ")or")
+}

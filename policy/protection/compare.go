@@ -1,0 +1,201 @@
+package protection
+
+import (
+	"maps"
+	"slices"
+
+	"bizguard/ingest/facts"
+	"bizguard/policy/flow"
+	"bizguard/policy/flow/logic"
+)
+
+// comparison sets two walks of one method side by side.
+type comparison struct {
+	*checker
+	*logic.Space
+	before, after *side
+	opened        map[*flow.Method]bool
+	// final is set when nothing more will be opened.
+	final bool
+	// wanted are the closed methods whose code could change the outcome.
+	wanted []*flow.Method
+	// translation puts the earlier spelling in the place of each atom that was only reworded.
+	translation map[*logic.Term]logic.Cond
+	pairs       []pairing
+	outcome
+}
+
+// outcome is what a comparison finds.
+type outcome struct {
+	losses []loss
+	// outward says that the method treats its callers differently: it refuses less, answers otherwise, or leaves their transaction.
+	outward bool
+}
+
+// compare walks both versions, opening closed calls until that can change nothing. It adds to opened.
+func (c *checker) compare(pair flow.Pair, opened map[*flow.Method]bool) (result outcome, err error) {
+	follow := func(m *flow.Method, _ *flow.Frame) bool { return opened[m] || c.edited[m] }
+	budget, settled := maxWork, false
+	for round := 1; !settled; round++ {
+		cmp := &comparison{checker: c, Space: logic.NewSpace(budget), opened: opened, final: round == maxRounds}
+		err := flow.Bounded(func() {
+			cmp.before = &side{Trace: flow.Walk(cmp.Space, pair.Before, flow.Options{Entered: true, Follow: follow})}
+			cmp.after = &side{Trace: flow.Walk(cmp.Space, pair.After, flow.Options{Entered: true, Follow: follow, Alias: c.OldName, Inputs: inputs(pair)})}
+			cmp.run()
+		})
+		if err != nil && len(result.losses) > 0 { // what the last round saw stands
+			return result, nil
+		} else if err != nil {
+			return result, err
+		}
+		result, budget, settled = cmp.outcome, budget-cmp.Work(), len(cmp.wanted) == 0
+		for _, m := range cmp.wanted {
+			c.open(opened, m)
+		}
+	}
+	return result, nil
+}
+
+// inputs names the parameters after the change as they were named before it.
+func inputs(pair flow.Pair) []string {
+	has := func(params []facts.Param, name string) bool {
+		return slices.ContainsFunc(params, func(p facts.Param) bool { return p.Name == name })
+	}
+	old, now := pair.Before.Params, pair.After.Params
+	names := make([]string, len(now))
+	for i, p := range now {
+		if names[i] = p.Name; len(old) == len(now) && !has(old, p.Name) && !has(now, old[i].Name) {
+			names[i] = old[i].Name
+		}
+	}
+	return names
+}
+
+func (c *comparison) run() {
+	c.pairEvents()
+	for _, p := range c.pairs {
+		c.compareConditions(p)
+		c.compareLocks(p)
+		c.compareAspects(p)
+		c.compareArguments(p)
+		c.outward = c.outward || p.after.Detached && !p.before[0].Detached
+	}
+	c.compareTransactions()
+	c.compareExits()
+	c.sharpen()
+	old, now := c.before.Root, c.after.Root
+	reordered := len(old.Params) == len(now.Params) && !slices.EqualFunc(old.Params, inputs(flow.Pair{Before: old, After: now}),
+		func(p facts.Param, name string) bool { return p.Name == name })
+	c.outward = c.outward || reordered || !sameAnnotations(old, now) && !slices.Equal(transactionText(old), transactionText(now))
+}
+
+// transactionText is what a method's annotations say of its callers' transactions.
+func transactionText(m *flow.Method) (words []string) {
+	for _, a := range m.Annotations() {
+		if words = append(words, a.Words("propagation")...); a.Name == "Async" {
+			words = append(words, a.Name)
+		}
+	}
+	return words
+}
+
+// want asks for a closed call to be opened, and reports whether it can be.
+func (c *comparison) want(e *flow.Event) bool {
+	targets := e.Targets()
+	if c.final || len(e.Followed) > 0 || len(targets) == 0 || len(targets) > 3 {
+		return false
+	}
+	fresh := slices.DeleteFunc(slices.Clone(targets), func(m *flow.Method) bool { return c.opened[m] || c.edited[m] }) // the others recurse
+	c.wanted = append(c.wanted, fresh...)
+	return len(fresh) > 0
+}
+
+// lose records that an event, if it is or leads to an effect, has lost a protection.
+func (c *comparison) lose(e *flow.Event, p Protection, in *flow.Method, l loss) {
+	lead := c.reach.at(e)
+	if lead == nil {
+		return
+	}
+	l.Protection, l.event, l.effect = p, e, lead.effect
+	l.subject = p.Text + " in " + in.String()
+	at := slices.IndexFunc(c.losses, func(other loss) bool { return other.subject == l.subject })
+	if at < 0 {
+		c.losses = append(c.losses, l)
+	} else if len(c.losses[at].event.Effects) == 0 && len(e.Effects) > 0 {
+		c.losses[at] = l
+	}
+}
+
+// sharpen opens the way from a closed call that has lost a guard down to its effect. The guard may have moved in there.
+func (c *comparison) sharpen() {
+	for _, l := range c.losses {
+		if len(l.event.Effects) == 0 && l.Kind == Guard && c.want(l.event) {
+			c.wanted = append(c.wanted, c.reach.at(l.event).through...)
+		}
+	}
+}
+
+// compareArguments opens a call that is handed other values, if they may steer it past a check.
+func (c *comparison) compareArguments(p pairing) {
+	old, now := p.before[0], p.after
+	if len(now.Effects) > 0 || len(p.before) > 1 || old.Term == now.Term || c.alike(old.Term, now.Term) {
+		return
+	}
+	if c.reach.at(now) != nil {
+		c.want(now)
+		c.want(old)
+	}
+}
+
+// side is one walk, with indexes that are built when they are needed.
+type side struct {
+	*flow.Trace
+	atoms       []*logic.Term
+	terms, used map[*logic.Term]bool
+	closed      map[*logic.Term]*flow.Event
+}
+
+// index gathers the atoms that the walk tests, all the terms that it meets, and those that it uses other than in tests.
+func (s *side) index(space *logic.Space) *side {
+	if s.terms != nil {
+		return s
+	}
+	s.used, s.closed = map[*logic.Term]bool{}, map[*logic.Term]*flow.Event{}
+	conds := []logic.Cond{s.Returns}
+	use := func(v flow.Value) {
+		for _, choice := range v {
+			choice.Term.Walk(s.used, nil)
+		}
+	}
+	for _, b := range s.Branches {
+		conds = append(conds, b.Test)
+	}
+	for _, choice := range s.Result {
+		conds = append(conds, choice.When)
+	}
+	for _, e := range s.Events {
+		if conds = append(conds, e.When); len(e.Followed) == 0 {
+			s.closed[e.Term] = e
+		}
+		if e.Fails != nil {
+			s.closed[e.Fails] = e
+		}
+		if len(e.Effects) > 0 || len(e.Followed) == 0 && e.Callee != nil && e.Callee.Void() && !e.SoundsLikeCheck() {
+			for _, arg := range e.Args {
+				use(arg)
+			}
+		}
+	}
+	for _, v := range s.Stored {
+		use(v)
+	}
+	use(s.Result)
+	s.atoms, s.terms = space.Atoms(conds...), maps.Clone(s.used)
+	for _, atom := range s.atoms {
+		atom.Walk(s.terms, nil)
+	}
+	for _, e := range s.Events {
+		e.Term.Walk(s.terms, nil)
+	}
+	return s
+}

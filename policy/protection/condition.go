@@ -1,0 +1,328 @@
+package protection
+
+import (
+	"slices"
+
+	"bizguard/ingest/facts"
+	"bizguard/policy"
+	"bizguard/policy/flow"
+	"bizguard/policy/flow/logic"
+)
+
+// maxTurns is how many lost conditions are looked for on the way to one effect.
+const maxTurns = 8
+
+// widening is a set of paths that the earlier code turned away at one place, and the later lets through.
+type widening struct {
+	// site is the branch, or the closed call that refused.
+	site  flow.Site
+	frame *flow.Frame
+	turn  flow.Turn
+	// example is one such path.
+	example logic.Example
+	throws  bool
+}
+
+// ordinary leaves out of a condition the exceptions that no source shows.
+func (c *comparison) ordinary(cond logic.Cond, handling bool) logic.Cond {
+	raises := func(atom *logic.Term) bool {
+		return atom.Kind == logic.Raises || atom.Kind == logic.Instance && atom.Args[0].Kind == logic.Raises
+	}
+	if calm := c.assume(cond, raises); calm != logic.False && !handling {
+		return calm
+	}
+	return c.Forget(cond, raises)
+}
+
+// assume makes the chosen atoms false.
+func (c *comparison) assume(cond logic.Cond, chosen func(*logic.Term) bool) logic.Cond {
+	values := map[*logic.Term]logic.Cond{}
+	for _, atom := range c.Atoms(cond) {
+		if chosen(atom) {
+			values[atom] = logic.False
+		}
+	}
+	return c.Replace(cond, values)
+}
+
+// widenings explains the paths on which is holds and was did not. Both must be ordinary.
+func (c *comparison) widenings(was, is logic.Cond) (found []widening) {
+	if c.Without(is, was) == logic.False {
+		return nil
+	}
+	is = c.translated(is)
+	was = c.Forget(was, c.moot)
+	if c.Possible(c.Without(is, was), true) == logic.False {
+		return nil
+	}
+	// A closed call counts as never refusing until it has been opened, unless it cannot be and is named as a check.
+	harmless := func(atom *logic.Term) bool {
+		old, now := c.before.closed[atom], c.after.closed[atom]
+		switch {
+		case atom.Kind != logic.Fails:
+			return false
+		case atom.Args[0].Kind == logic.Result: // a write that the database refuses counts where both versions expect it
+			return old == nil || now == nil
+		case old == nil:
+			return now == nil || !now.SoundsLikeCheck() || len(now.Targets()) > 0
+		}
+		return !old.SoundsLikeCheck() || len(old.Targets()) > 0 && len(old.Targets()) <= 3 && !c.final
+	}
+	goal := c.assume(was, harmless)
+	wider := c.Possible(c.Without(c.assume(is, harmless), goal), true)
+	for range maxTurns {
+		if wider == logic.False {
+			break
+		}
+		w, paths := c.explain(c.Example(wider), goal)
+		if wider = c.Without(wider, paths); w.site.Node != nil && c.protects(w) {
+			found = append(found, w)
+		}
+	}
+	c.refine(was, is, len(found) > 0)
+	return found
+}
+
+// explain finds where the earlier code turned the example away, and returns all the paths that it turned away there.
+func (c *comparison) explain(example logic.Example, goal logic.Cond) (widening, logic.Cond) {
+	w := widening{example: example}
+	w.throws = slices.ContainsFunc(c.before.Throws, func(t flow.Throw) bool { return c.Holds(t.When, example) })
+	turn, turned := c.before.TurnAway(c.Space, example, goal)
+	for _, e := range c.before.Events {
+		if turned && e.Index >= turn.Before {
+			break
+		}
+		if failed := e.Fails != nil && example[e.Fails] && c.Holds(e.When, example); failed && c.And(c.And(e.When, c.Atom(e.Fails)), goal) == logic.False {
+			w.site, w.frame, w.throws = e.Site, e.Frame, true
+			return w, c.And(e.When, c.Atom(e.Fails))
+		}
+	}
+	if !turned {
+		return w, logic.True
+	}
+	w.site, w.frame, w.turn = turn.Site, turn.Frame, turn
+	return w, turn.Cond(c.Space)
+}
+
+// moot reports whether an atom tests something that the change does away with: a parameter or a field, or
+// whether a lookup found a value that was needed and no longer is.
+func (c *comparison) moot(atom *logic.Term) bool {
+	if slices.Contains(c.after.atoms, atom) || atom.Kind == logic.Fails {
+		return false
+	}
+	if atom.Kind == logic.Equal && (atom.Args[1].Kind == logic.Null || atom.Args[0].Kind == logic.Operator && atom.Args[0].Text == logic.Size) {
+		value := atom.Args[0]
+		if value.Kind == logic.Operator {
+			value = value.Args[0]
+		}
+		if c.before.used[value] && !c.after.terms[value] && !slices.ContainsFunc(c.after.Events, func(e *flow.Event) bool { return c.replacesLookup(value, e) }) {
+			return true
+		}
+	}
+	return c.vanished(atom)
+}
+
+func (c *comparison) replacesLookup(value *logic.Term, e *flow.Event) bool {
+	return value.Kind == logic.Call && !c.before.terms[e.Term] && c.after.used[e.Term] && e.Term.Kind == logic.Call && e.Term.Args[0] == value.Args[0]
+}
+
+// refine asks for the closed calls whose code could explain a difference, or reveal one.
+func (c *comparison) refine(was, is logic.Cond, proven bool) {
+	old, now := c.Atoms(was), c.Atoms(is)
+	added := slices.DeleteFunc(slices.Clone(now), func(atom *logic.Term) bool { return slices.Contains(old, atom) })
+	if proven && len(added) == 0 {
+		return
+	}
+	onlyIn := func(s, other *side, atom *logic.Term) {
+		atom.Walk(map[*logic.Term]bool{}, func(part *logic.Term) bool {
+			if e := s.closed[part]; e != nil && part.Kind == logic.Call && !other.terms[part] {
+				c.want(e)
+			}
+			return true
+		})
+	}
+	for _, atom := range added {
+		if e := c.after.closed[atom]; atom.Kind != logic.Fails {
+			onlyIn(c.after, c.before, atom)
+		} else if e != nil && proven && (e.SoundsLikeCheck() || c.added(e) < 3) {
+			c.want(e)
+		}
+	}
+	wider := c.Without(is, was)
+	for _, atom := range old {
+		e := c.before.closed[atom]
+		switch {
+		case atom.Kind != logic.Fails:
+			if len(added) > 0 && !slices.Contains(now, atom) {
+				onlyIn(c.before, c.after, atom)
+			}
+		case e == nil || len(e.Targets()) == 0:
+		case c.And(c.And(wider, c.Atom(atom)), c.Replace(was, map[*logic.Term]logic.Cond{atom: logic.False})) != logic.False && c.mayGuard(e):
+			c.want(e)
+		}
+	}
+}
+
+// mayGuard reports whether a closed call that no longer always comes first is worth opening to see how it refuses.
+func (c *comparison) mayGuard(e *flow.Event) bool {
+	if isCheck(e) {
+		return true
+	}
+	return e.Callee.Kind == facts.Method && (c.dropped(e) < 2 || e.Callee.Void()) && c.reach.at(e) == nil
+}
+
+// isCheck reports whether a call is named as a check, or as the claiming of a key, which also writes.
+func isCheck(e *flow.Event) bool {
+	words := []string{"idempotent", "idempotency", "dedup", "deduplication", "claim", "guard"}
+	return e.SoundsLikeCheck() || flow.HasWord(e.Node.Text, words...) || flow.HasWord(e.ReceiverClass(), words...)
+}
+
+// dropped counts the calls around an earlier event that the later walk does not make; added is its mirror.
+func (c *comparison) dropped(e *flow.Event) int { return len(unmatchedAround(e.Frame, c.after)) }
+
+func (c *comparison) added(e *flow.Event) int { return len(unmatchedAround(e.Frame, c.before)) }
+
+func unmatchedAround(frame *flow.Frame, other *side) (calls []*flow.Event) {
+	for f := range frame.Stack() {
+		if f.Call != nil && !slices.ContainsFunc(other.Events, func(e *flow.Event) bool { return e.Term.Text == f.Call.Term.Text && len(e.Followed) > 0 }) {
+			calls = append(calls, f.Call)
+		}
+	}
+	return calls
+}
+
+// protects tells a refusal from a branch that only chose between two kinds of work, or that went with a feature.
+func (c *comparison) protects(w widening) bool {
+	for _, call := range unmatchedAround(w.frame, c.after) {
+		if !isCheck(call) && slices.ContainsFunc(c.before.Events[call.Index:call.End], c.gone) {
+			return false
+		}
+	}
+	if w.throws {
+		return true
+	}
+	if w.site.Node.Op == facts.Case {
+		return false
+	}
+	return !c.testsEmptiness(w.turn)
+}
+
+// gone reports whether an earlier event is an effect that does not survive.
+func (c *comparison) gone(e *flow.Event) bool {
+	return !slices.ContainsFunc(c.pairs, func(p pairing) bool { return slices.Contains(p.before, e) }) && c.reach.at(e) != nil
+}
+
+// testsEmptiness recognises the skipping of work that there is none of.
+func (c *comparison) testsEmptiness(turn flow.Turn) bool {
+	t, sized := turn.Method.Resolved(), false
+	for n := range turn.Node.Kids[0].All() {
+		if n.Op == facts.Call && flow.HasWord(n.Text, "empty", "size") {
+			subject := n.Kids[len(n.Kids)-1]
+			if t.TypeOf(subject).Is("Optional", "String") {
+				return false
+			}
+			sized = true
+		} else if n.Op == facts.Call && t.Target(n) != nil && t.Target(n).Decl.Gets == "" && t.Parent(n).Op != facts.Call {
+			return false
+		}
+	}
+	return sized
+}
+
+func (c *comparison) compareConditions(p pairing) {
+	was := logic.False
+	for _, e := range p.before {
+		was = c.Or(was, e.When)
+	}
+	if c.Without(p.after.When, was) == logic.False || c.reach.at(p.after) == nil {
+		return
+	}
+	handling := p.after.Handling || p.before[0].Handling
+	for _, w := range c.widenings(c.ordinary(was, handling), c.ordinary(p.after.When, handling)) {
+		if (w.throws || !p.copied) && (!handling || w.turn.Node != nil && w.turn.Node.Op != facts.Catch) {
+			c.loseCondition(p.after, Guard, w)
+		}
+	}
+}
+
+func (c *comparison) loseCondition(e *flow.Event, kind Kind, w widening) {
+	var l loss
+	calls := unmatchedAround(w.frame, c.after)
+	site := w.site
+	if len(calls) > 0 && calls[len(calls)-1].Callee != nil && c.Later(calls[len(calls)-1].Callee) != nil { // the call is what went
+		site = calls[len(calls)-1].Site
+		l.notes = append(l.notes, policy.Evidence{File: w.site.Method.File, Line: w.site.Line(), Note: "where it refused", Before: true})
+	} else if later := c.survivor(w.site); later != nil {
+		l.how = ", which no longer stops every path that it did"
+		l.notes = append(l.notes, later.Note("this no longer stops the path"))
+	}
+	if w.turn.Node != nil && w.turn.Frame != nil && c.testsResult(w.turn) != nil {
+		kind = RowCount
+	}
+	c.lose(e, protectionAt(kind, site), site.Method, l)
+}
+
+// survivor finds a branch or call after the change that is spelled as an earlier one was.
+func (c *comparison) survivor(site flow.Site) *flow.Site {
+	if m := c.Later(site.Method); m != nil {
+		text := flow.Spell(site.Node)
+		for n := range m.Body().All() {
+			if n.Op == site.Node.Op && n.Text == site.Node.Text && flow.Spell(n) == text {
+				return &flow.Site{Method: m, Node: n}
+			}
+		}
+	}
+	return nil
+}
+
+// testsResult returns the pairing of the write whose row count a branch tests, if it does.
+func (c *comparison) testsResult(turn flow.Turn) *pairing {
+	own := c.Forget(turn.Test, func(atom *logic.Term) bool { return slices.Contains(c.Atoms(turn.When), atom) })
+	if own <= logic.True {
+		own = turn.Test
+	}
+	for _, atom := range c.Atoms(own) {
+		for i, p := range c.pairs {
+			old := p.before[0]
+			if result := old.Result[0].Term; (atom == result || atom.Kind != logic.Fails && slices.Contains(atom.Args, result)) && old.Index < turn.Before {
+				if lead := c.reach.at(old); lead != nil && lead.effect.Kind == flow.Write && (atom.Kind != logic.Equal || atom.Args[1].Kind != logic.Null) {
+					return &c.pairs[i]
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// compareExits sees whether the method returns, or answers, where it used to refuse.
+func (c *comparison) compareExits() {
+	before, after := c.before, c.after
+	if before.Returns != after.Returns && (len(c.pairs) > 0 || len(after.Root.Callers()) > 0) {
+		for _, w := range c.widenings(c.ordinary(before.Returns, false), c.ordinary(after.Returns, false)) {
+			c.outward = true
+			if w.turn.Node == nil {
+				continue
+			}
+			if p := c.testsResult(w.turn); p != nil && c.Holds(c.translated(p.after.When), w.example) {
+				c.loseCondition(p.after, RowCount, w)
+			}
+		}
+	}
+	for _, choice := range slices.Concat(before.Result, after.Result) {
+		if !choice.Term.Fixed() || c.outward || after.Root.Void() {
+			continue
+		}
+		answers := func(t *flow.Trace) logic.Cond {
+			return c.And(t.Returns, t.Result.Test(c.Space, func(term *logic.Term) logic.Cond {
+				if choice.Term.Kind == logic.Bool {
+					return c.Equal(term, choice.Term)
+				}
+				return logic.Of(term == choice.Term)
+			}))
+		}
+		if was, is := answers(before.Trace), answers(after.Trace); was != is {
+			both := c.And(before.Returns, c.translated(after.Returns))
+			c.outward = c.And(both, was) != c.And(both, c.translated(is))
+		}
+	}
+}

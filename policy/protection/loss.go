@@ -1,0 +1,87 @@
+package protection
+
+import (
+	"fmt"
+	"slices"
+
+	"bizguard/policy"
+	"bizguard/policy/flow"
+)
+
+// Kind is a family of protections.
+type Kind string
+
+// The kinds.
+const (
+	Guard         Kind = "guard"
+	RowCount      Kind = "row-count"
+	Transaction   Kind = "transaction"
+	Lock          Kind = "lock"
+	Authorisation Kind = "authorisation"
+	Idempotency   Kind = "idempotency"
+	Aspect        Kind = "aspect"
+	Where         Kind = "where"
+	Version       Kind = "version"
+	UniqueKey     Kind = "unique-key"
+)
+
+// Protection is one thing that stands between a request and an effect.
+type Protection struct {
+	Kind Kind `json:"kind"`
+	// Text is the protection as it is written.
+	Text string `json:"text"`
+	File string `json:"file"`
+	Line int    `json:"line"`
+	// Call names the method, as Type.method, if the protection is a call of one.
+	Call string `json:"call,omitempty"`
+	// Returns is the answer of that call which lets the path go on, if it does not refuse by throwing.
+	Returns *bool `json:"returns,omitempty"`
+}
+
+// loss is a protection that an effect had before the change and lacks after it.
+type loss struct {
+	Protection
+	// subject is the same wherever the loss is seen from.
+	subject string
+	// event is the effect after the change, or a closed call that leads to it.
+	event  *flow.Event
+	effect flow.Effect
+	// how says what happens instead, and notes show it.
+	how   string
+	notes []policy.Evidence
+}
+
+func protectionAt(kind Kind, site flow.Site) Protection {
+	text := "synchronized"
+	if site.Node != nil {
+		text = flow.Spell(site.Node)
+	}
+	return Protection{Kind: kind, Text: text, File: site.Method.File, Line: site.Line()}
+}
+
+func (l loss) finding() policy.Finding {
+	was := policy.Evidence{File: l.File, Line: l.Line, Note: "the protection, before the change", Before: true}
+	return policy.Finding{
+		Rule: "protection/" + string(l.Kind), Decision: policy.RequireApproval, Subject: l.subject + " for " + l.effect.Key(),
+		Message: fmt.Sprintf("%s loses %s `%s`%s", l.effect, l.Kind.noun(), l.Text, l.how),
+		File:    l.event.Method.File, Line: l.event.Line(),
+		Evidence: slices.Concat([]policy.Evidence{was}, l.event.Frame.Path(), l.notes, []policy.Evidence{l.event.Note(l.effect.String())}),
+		Remedy:   "Restore it on this path, or ask for approval if the effect no longer needs it.",
+	}
+}
+
+func (k Kind) noun() string {
+	switch k {
+	case Guard:
+		return "its guard"
+	case RowCount:
+		return "the test of its result"
+	case Where:
+		return "its condition"
+	case Version:
+		return "its optimistic lock"
+	case UniqueKey:
+		return "its unique key"
+	}
+	return "its " + string(k)
+}

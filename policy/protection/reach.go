@@ -1,0 +1,91 @@
+package protection
+
+import (
+	"slices"
+
+	"bizguard/ingest/facts"
+	"bizguard/policy/flow"
+)
+
+// lead is a shortest way from a method to an effect.
+type lead struct {
+	effect flow.Effect
+	// through lists the methods on the way, the first included.
+	through []*flow.Method
+}
+
+// reach remembers which methods lead to an effect.
+type reach map[*flow.Method]*lead
+
+// maxReach bounds the search for an effect; a method that leads to more code than this is taken to have one.
+const maxReach = 600
+
+// changing returns the effect of a site, if it has one that changes state.
+func changing(site flow.Site) (flow.Effect, bool) {
+	for _, effect := range site.Method.EffectsAt(site.Node) {
+		if effect.Changes() && (effect.Kind != flow.Request || !flow.SoundsLikeQuery(site.Node.Text)) {
+			return effect, true
+		}
+	}
+	return flow.Effect{}, false
+}
+
+// of returns a way from the method to an effect, or nil if it has none.
+func (r reach) of(start *flow.Method) *lead {
+	if known, ok := r[start]; ok {
+		return known
+	}
+	previous := map[*flow.Method]*flow.Method{start: nil}
+	found := func(m *flow.Method, effect flow.Effect) *lead {
+		l := &lead{effect: effect}
+		for ; m != nil; m = previous[m] {
+			l.through = append(l.through, m)
+		}
+		slices.Reverse(l.through)
+		r[start] = l
+		return l
+	}
+	for queue := []*flow.Method{start}; len(queue) > 0; queue = queue[1:] {
+		m := queue[0]
+		if known, ok := r[m]; ok && known == nil || m.Resolved() == nil {
+			continue
+		}
+		if len(previous) > maxReach {
+			return found(start, flow.Effect{Kind: "work", Target: "unknown:///" + start.String(), Detail: flow.Apparent})
+		}
+		for n := range m.Body().All() {
+			if effect, ok := changing(flow.Site{Method: m, Node: n}); ok {
+				return found(m, effect)
+			}
+		}
+		for _, call := range m.Resolved().Calls {
+			if callee := m.Callee(call); callee != nil && callee.Gets+callee.Sets == "" && !callee.Has(facts.Generated) {
+				for _, target := range callee.Implementations() {
+					if _, seen := previous[target]; !seen {
+						previous[target], queue = m, append(queue, target)
+					}
+				}
+			}
+		}
+	}
+	for m := range previous {
+		r[m] = nil
+	}
+	return nil
+}
+
+// at returns the effect that an event is or, if its callee is closed, leads to.
+func (r reach) at(e *flow.Event) *lead {
+	if effect, ok := changing(e.Site); ok {
+		return &lead{effect: effect}
+	}
+	if len(e.Followed) > 0 || len(e.Effects) > 0 {
+		return nil
+	}
+	for _, target := range e.Targets() {
+		if l := r.of(target); l != nil {
+			return l
+		}
+	}
+	return nil
+}

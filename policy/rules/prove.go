@@ -1,0 +1,230 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"bizguard/graphdb"
+	"bizguard/ingest/facts"
+	"bizguard/policy"
+	"bizguard/policy/flow"
+	"bizguard/policy/flow/logic"
+)
+
+// The bounds of a proof. Past one, what is still open is unknown.
+const (
+	maxWalkWork = 400_000   // steps in one walk
+	maxRuleWork = 6_000_000 // steps in all the walks of a rule
+	maxMethods  = 5000      // methods between the effect and the entry points
+	// A helper that leads to nothing that the rule names is followed only if it is small, and near.
+	maxHelperNodes, maxHelperDepth = 150, 2
+)
+
+// prover climbs from the places of one kind of effect.
+type prover struct {
+	*bound
+	report *Report
+	// open holds, for each method on the way to the effect, the requirements that it does not settle.
+	open map[*flow.Method][]int
+	// relevant holds the methods that lead to something that a requirement names.
+	relevant map[*flow.Method]bool
+	// partial says that some of those could not be found within the bounds.
+	partial bool
+	watched *flow.Method
+	work    int
+}
+
+func (b *bound) prove() Report {
+	r := Report{Rule: b.Rule, Unbound: b.unbound, Effects: []policy.Evidence{}, Symbols: []string{}, Faults: []Fault{}, sites: map[siteID]bool{}}
+	var ofEffect []int
+	for i, n := range b.needs {
+		if n.Transitions == nil {
+			ofEffect = append(ofEffect, i)
+		} else if n.field != nil {
+			b.proveTransitions(&r, i)
+		}
+	}
+	if len(ofEffect) > 0 {
+		sites := slices.Concat(b.effect.sites, b.siblings)
+		r.cover(b.effect.sites, sites)
+		p := &prover{bound: b, report: &r}
+		p.climb(holders(sites), ofEffect, b.landmarks(&r))
+	}
+	slices.Sort(r.Symbols)
+	r.Symbols = slices.Compact(r.Symbols)
+	r.conclude()
+	return r
+}
+
+func (r *Report) cover(named, all []flow.Site) {
+	for _, site := range named {
+		r.Effects, r.Symbols = append(r.Effects, site.Note(flow.Spell(site.Node))), append(r.Symbols, site.Method.ID)
+	}
+	for _, site := range all {
+		r.sites[identify(site)] = true
+	}
+}
+
+// landmarks returns the methods that hold or are a guard, a lock or another effect of the rule.
+func (b *bound) landmarks(r *Report) (methods []*flow.Method) {
+	for _, n := range b.needs {
+		if n.other != nil {
+			methods = append(methods, holders(n.other.sites)...)
+		}
+		if n.call != nil {
+			methods = append(methods, holders(n.call.sites(b.program))...)
+			for _, m := range n.call.members {
+				if m.InWorkspace() {
+					methods, r.Symbols = append(methods, b.program.Method(m).Implementations()...), append(r.Symbols, m.ID())
+				}
+			}
+		}
+	}
+	return methods
+}
+
+func identify(site flow.Site) siteID {
+	id := siteID{method: site.Method.ID, text: flow.Spell(site.Node)}
+	for n := range site.Method.Body().All() {
+		if n == site.Node {
+			break
+		}
+		if site.Node != nil && n.Op == site.Node.Op && n.Text == site.Node.Text && flow.Spell(n) == id.text {
+			id.repeat++
+		}
+	}
+	return id
+}
+
+// local reports whether a method can meet the requirement for all its callers.
+func (n need) local() bool {
+	return n.Never == nil && (n.Guard == nil || n.Guard.Key == "") && (n.Lock == nil || n.Lock.Key == "")
+}
+
+func (p *prover) climb(start []*flow.Method, needs []int, landmarks []*flow.Method) {
+	var complete bool
+	p.relevant, complete = ancestors(landmarks, nil)
+	p.partial, p.open = !complete, map[*flow.Method][]int{}
+	// asked holds what the callees of a method leave open. A method is examined again whenever another of them does.
+	asked, queue := map[*flow.Method][]int{}, slices.Clone(start)
+	for _, m := range start {
+		asked[m] = needs
+	}
+	var entries []*flow.Method
+	for ; len(queue) > 0; queue = queue[1:] {
+		m := queue[0]
+		was, seen := p.open[m]
+		if len(p.open) > maxMethods {
+			p.giveUp(m, asked[m], "more than "+fmt.Sprint(maxMethods)+" methods lead to the effect")
+			break
+		}
+		if p.open[m] = was; !seen && m.Entry() {
+			entries = append(entries, m)
+		}
+		if len(m.Callers()) == 0 {
+			continue
+		}
+		p.open[m] = p.unsettled(m, asked[m], was)
+		for _, caller := range m.Callers() {
+			if len(p.open[m]) > len(was) {
+				if asked[caller] = union(asked[caller], p.open[m]); !slices.Contains(queue[1:], caller) {
+					queue = append(queue, caller)
+				}
+			}
+		}
+	}
+	for _, entry := range distinct(entries) {
+		faults, err := p.examine(entry, asked[entry], true)
+		if p.report.Faults = append(p.report.Faults, faults...); err != nil {
+			p.giveUp(entry, asked[entry], err.Error())
+		}
+	}
+}
+
+func union(a, b []int) []int {
+	all := slices.Concat(a, b)
+	slices.Sort(all)
+	return slices.Compact(all)
+}
+
+// unsettled is a method's summary: those of the requirements that it leaves to its callers.
+func (p *prover) unsettled(m *flow.Method, asked, open []int) []int {
+	var local []int
+	for _, i := range asked {
+		if p.needs[i].local() && !slices.Contains(open, i) {
+			local = append(local, i)
+		} else {
+			open = union(open, []int{i})
+		}
+	}
+	if len(local) == 0 {
+		return open
+	}
+	faults, err := p.examine(m, local, false)
+	if err != nil {
+		return union(open, local)
+	}
+	for _, fault := range faults {
+		open = union(open, []int{fault.requirement})
+	}
+	return open
+}
+
+func (p *prover) giveUp(m *flow.Method, needs []int, reason string) {
+	for _, i := range needs {
+		p.report.Faults = append(p.report.Faults, Fault{
+			Requirement: p.needs[i].String(), requirement: i, Status: Unknown, File: m.File, Line: m.Line, Entry: m.ID, entry: m,
+			Message: fmt.Sprintf("%s could not be proved from %s: %s", p.needs[i].Requirement, m, reason),
+			Remedy:  "Meet the requirement nearer to the effect, so that the proof is short.",
+			Path:    []policy.Evidence{flow.Site{Method: m}.Note("the proof stops here")}, site: siteID{method: m.ID},
+		})
+	}
+}
+
+func (p *prover) follows(callee *flow.Method, from *flow.Frame) bool {
+	onTheWay := func(m *flow.Method) bool {
+		_, open := p.open[m]
+		return open || p.relevant[m]
+	}
+	if slices.ContainsFunc(callee.Implementations(), onTheWay) {
+		return true
+	}
+	depth := 0
+	for frame := range from.Stack() {
+		if onTheWay(frame.Method) {
+			break
+		}
+		depth++
+	}
+	all := callee.Implementations()
+	return depth < maxHelperDepth && len(all) == 1 && len(all[0].Resolved().Nodes()) <= maxHelperNodes
+}
+
+// examine walks from a root, and judges the requirements there.
+func (p *prover) examine(root *flow.Method, needs []int, entered bool) (faults []Fault, err error) {
+	space := logic.NewSpace(min(maxWalkWork, maxRuleWork-p.work))
+	options := flow.Options{Exact: true, Entered: entered, Follow: p.follows, TakesLock: func(e *flow.Event) bool {
+		return slices.ContainsFunc(p.needs, func(n need) bool { return n.Lock != nil && n.call != nil && n.call.surely(e.Site) })
+	}, Notable: func(site flow.Site) bool {
+		return p.effect.at(site) || slices.ContainsFunc(p.needs, func(n need) bool { return n.other.at(site) || n.call != nil && n.call.surely(site) })
+	}}
+	if p.watched != nil {
+		options.Watched = p.watched.ID
+	}
+	err = flow.Bounded(func() {
+		j := judge{prover: p, Space: space, trace: flow.Walk(space, root, options)}
+		for _, i := range needs {
+			faults = append(faults, j.requirement(i)...)
+		}
+	})
+	p.work += space.Work()
+	return faults, err
+}
+
+// writersOf returns a place in each method that assigns a field, directly or through a setter, after the object is made.
+func writersOf(field *flow.Method) []flow.Site {
+	p := field.Program()
+	return slices.DeleteFunc(sitesOf(p, p.EdgesTo([]string{field.ID}, graphdb.WritesField)), func(site flow.Site) bool {
+		return site.Method.Sets != "" || site.Method.Link.Class == field.Link.Class && site.Method.Kind != facts.Method
+	})
+}
