@@ -1,0 +1,235 @@
+package shell
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/pattern"
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// scope expands the words of one command. Its substitutions have been followed already, once,
+// so a word may be expanded late or never.
+type scope struct {
+	*analysis
+	state   *state
+	outputs map[syntax.Node]stream
+	// doubt is the kind of unknown value, if any, that the current word has read.
+	doubt string
+}
+
+func (a *analysis) scope(node syntax.Node, s *state, io streams) *scope {
+	w := &scope{analysis: a, state: s}
+	syntax.Walk(node, func(node syntax.Node) bool {
+		var stmts []*syntax.Stmt
+		switch node := node.(type) {
+		case *syntax.CmdSubst:
+			stmts = node.Stmts
+		case *syntax.ProcSubst:
+			stmts = node.Stmts
+		default:
+			return true
+		}
+		out := &sink{}
+		a.subshell(stmts, s, streams{io.in, out})
+		if w.outputs == nil {
+			w.outputs = map[syntax.Node]stream{}
+		}
+		w.outputs[node] = out.stream()
+		return false
+	})
+	return w
+}
+
+// Get implements expand.Environ.
+func (w *scope) Get(name string) expand.Variable {
+	value := w.variable(name)
+	if name != "PWD" && name != "IFS" {
+		w.notice(value.Str)
+	}
+	return value
+}
+
+// Each implements expand.Environ.
+func (w *scope) Each(func(string, expand.Variable) bool) {}
+
+func (w *scope) notice(value string) {
+	if strings.Contains(value, unknown) {
+		w.doubt = unknown
+	} else if strings.Contains(value, anyName) && w.doubt == "" {
+		w.doubt = anyName
+	}
+}
+
+func (w *scope) variable(name string) expand.Variable {
+	if value, ok := w.state.lookup(name); ok {
+		return value
+	}
+	arguments := w.state.arguments()
+	if position, err := strconv.Atoi(name); err == nil && position > 0 && !slices.Contains(arguments, unknown) {
+		if position > len(arguments) {
+			return expand.Variable{}
+		}
+		return text(arguments[position-1])
+	}
+	switch name {
+	case "@", "*":
+		return array(arguments)
+	case "$", "?", "!", "#", "RANDOM", "PPID", "BASHPID", "SECONDS", "EPOCHSECONDS", "LINENO", "UID":
+		return text(anyName)
+	case "IFS":
+		return expand.Variable{}
+	case "OLDPWD", "_":
+		return text(unknown)
+	}
+	if value, ok := w.getenv(name); ok {
+		return text(value)
+	}
+	if name == "TMPDIR" || strings.HasPrefix(name, "XDG_") || strings.HasPrefix(name, "HOME ") {
+		return expand.Variable{}
+	}
+	// The agent's shell may have set it in an earlier command.
+	return text(unknown)
+}
+
+func (a *analysis) getenv(name string) (string, bool) {
+	for _, pair := range slices.Backward(a.environ) {
+		if len(pair) > len(name) && pair[len(name)] == '=' && pair[:len(name)] == name {
+			return pair[len(name)+1:], true
+		}
+	}
+	return "", false
+}
+
+func (w *scope) config() *expand.Config {
+	w.doubt = ""
+	cfg := &expand.Config{
+		Env: w, GlobStar: true, ExtGlob: true, DotGlob: w.dotGlob,
+		CmdSubst: func(out io.Writer, node *syntax.CmdSubst) error {
+			value := w.outputs[node].String()
+			w.notice(value)
+			_, err := io.WriteString(out, value)
+			return err
+		},
+		ProcSubst: func(node *syntax.ProcSubst) (string, error) {
+			path := fmt.Sprintf("/dev/fd/%d", 63+len(w.written))
+			remember(&w.written, path, w.outputs[node])
+			return path, nil
+		},
+	}
+	if known(w.state.dir) {
+		cfg.ReadDir2 = func(dir string) ([]fs.DirEntry, error) {
+			entries, err := w.readDir(dir)
+			if errors.Is(err, errTooManyFiles) {
+				w.doubt = unknown
+			}
+			return entries, err
+		}
+	}
+	return cfg
+}
+
+var errTooManyFiles = errors.New("too many files")
+
+func (a *analysis) readDir(dir string) ([]fs.DirEntry, error) {
+	if a.visits > maxVisits {
+		return nil, errTooManyFiles
+	}
+	entries, err := os.ReadDir(dir)
+	a.visits += len(entries) + 1
+	return entries, err
+}
+
+// settle keeps an unknown from being trimmed away, as by ${name%?}.
+func (w *scope) settle(value string, err error) string {
+	switch {
+	case err != nil, len(value) > maxReadBytes:
+		return unknown
+	case known(value):
+		return value + w.doubt
+	}
+	return value
+}
+
+func (w *scope) literal(word *syntax.Word) string { return w.settle(expand.Literal(w.config(), word)) }
+
+func (w *scope) fields(words []*syntax.Word) []string {
+	var all []string
+	for _, word := range words {
+		if plain := word.Lit(); plain != "" && !strings.ContainsAny(plain, `\*?[{~`) {
+			all = append(all, plain)
+			continue
+		}
+		// Brace expansion rewrites the word in place, and a loop comes back to it.
+		fields, err := expand.Fields(w.config(), &syntax.Word{Parts: slices.Clone(word.Parts)})
+		switch {
+		case err != nil:
+			fields = []string{unknown}
+		case w.doubt != "" && !slices.ContainsFunc(fields, func(field string) bool { return !known(field) }):
+			if len(fields) == 1 {
+				fields[0] += w.doubt
+			} else {
+				fields = append(fields, unknown)
+			}
+		}
+		all = append(all, fields...)
+	}
+	return all
+}
+
+func (w *scope) hereDocument(r *syntax.Redirect) string {
+	if r.Hdoc == nil {
+		return ""
+	}
+	if delimiter := r.Word.Lit(); delimiter == "" || strings.Contains(delimiter, `\`) { // quoted: the body is taken as it is
+		return r.Hdoc.Lit()
+	}
+	return w.settle(expand.Document(w.config(), r.Hdoc))
+}
+
+func (w *scope) assign(assign *syntax.Assign) *state {
+	if assign.Name == nil || assign.Naked {
+		return w.state
+	}
+	name, old := assign.Name.Value, expand.Variable{}
+	if assign.Append || assign.Index != nil {
+		old = w.variable(name)
+	}
+	switch {
+	case assign.Array != nil:
+		values := slices.Clone(old.List)
+		for _, element := range assign.Array.Elems {
+			if element.Value != nil {
+				values = append(values, w.fields([]*syntax.Word{element.Value})...)
+			}
+		}
+		return w.state.with(name, array(values))
+	case assign.Index != nil:
+		return w.state.with(name, text(unknown))
+	}
+	return w.state.with(name, text(old.Str+w.literal(assign.Value)))
+}
+
+// globber compiles a shell pattern in which * also matches a slash.
+func globber(glob string, foldCase bool) func(string) bool {
+	mode := pattern.EntireString
+	if foldCase {
+		mode |= pattern.NoGlobCase
+	}
+	if expression, err := pattern.Regexp(glob, mode); err == nil {
+		if compiled, err := regexp.Compile(expression); err == nil {
+			return compiled.MatchString
+		}
+	}
+	return func(s string) bool { return s == glob }
+}
+
+func matchGlob(glob, s string, foldCase bool) bool { return globber(glob, foldCase)(s) }
