@@ -2,9 +2,12 @@ package quarantine
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"time"
+
+	"bizguard/guard/internal/paths"
 )
 
 // grace is how long a transaction is safe from expiry by size, so that a burst cannot flush the store.
@@ -110,4 +113,17 @@ func (s *Store) sweep(needed map[string]bool, apply bool) (freed int64, err erro
 		}
 	}
 	return freed, err
+}
+
+// Drop removes one transaction, even a damaged one. The next collection frees its objects.
+func (s *Store) Drop(id string) error {
+	if !IsID(id) || !paths.Exists(s.manifestPath(id)) {
+		return fmt.Errorf("%s: %w", id, ErrNotFound)
+	}
+	unlock, err := s.lock()
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	return os.Remove(s.manifestPath(id))
 }

@@ -244,7 +244,7 @@ func (s *Store) Remove(t *Transaction) (left []string, err error) {
 		if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
 			continue
 		}
-		if !sameContent(e) || os.Remove(path) != nil {
+		if !e.InPlace() || os.Remove(path) != nil {
 			left = append(left, path)
 		}
 	}

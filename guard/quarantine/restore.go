@@ -125,7 +125,7 @@ func (r *restore) planEntries(entries []Entry) {
 		case e.Bystander && len(r.Only) == 0 && (present || blocker != ""):
 			r.note(Unchanged, path)
 			continue
-		case present && sameContent(e) && (e.Mode.IsDir() || sameMode(e)):
+		case present && e.InPlace() && (e.Mode.IsDir() || sameMode(e)):
 			verb = Unchanged
 		case !r.Intact(e):
 			r.note(Lost, path)
@@ -169,7 +169,8 @@ func sameMode(e Entry) bool {
 	return err == nil && info.Mode() == e.Mode
 }
 
-func sameContent(e Entry) bool {
+// InPlace reports whether the path holds the same content now.
+func (e Entry) InPlace() bool {
 	switch {
 	case !sameKind(e):
 		return false
@@ -261,7 +262,7 @@ func (r *restore) place(e Entry, placed map[Path]string) error {
 	if group == "" {
 		group = e.Path
 	}
-	if sameMode(e) && sameContent(e) {
+	if sameMode(e) && e.InPlace() {
 		placed[group] = path
 		return nil
 	}

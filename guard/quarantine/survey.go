@@ -19,7 +19,9 @@ type Request struct {
 	Command, Key string
 	// Paths are absolute, and kept with all that is below them. Links are not followed.
 	Paths []string
-	Git   []GitRequest
+	// Surroundings are kept like Paths, as a precaution: Admit is not asked about them.
+	Surroundings []string
+	Git          []GitRequest
 	// Disposable, if set, names folders below Paths that are not worth keeping.
 	Disposable func(dir string) bool
 	// Admit, if set, may refuse anything found under Paths.
@@ -55,12 +57,19 @@ func (s *Store) Survey(request Request) (*Plan, error) {
 		}
 		p.Targets = append(p.Targets, path)
 	}
+	for _, path := range request.Surroundings {
+		if err := p.add(path, false, nil); err != nil {
+			return nil, err
+		}
+		p.Targets = append(p.Targets, filepath.Dir(path))
+	}
 	for _, git := range request.Git {
 		if err := p.addRepository(git); err != nil {
 			return nil, err
 		}
 	}
-	p.Targets = slices.Compact(p.Targets[:min(len(p.Targets), shownTargets)])
+	p.Targets = slices.Compact(p.Targets)
+	p.Targets = p.Targets[:min(len(p.Targets), shownTargets)]
 	slices.SortFunc(p.Entries, func(a, b Entry) int { return strings.Compare(string(a.Path), string(b.Path)) })
 	return p, nil
 }

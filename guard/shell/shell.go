@@ -28,6 +28,7 @@ const (
 	Overwrite             // Path loses its content
 	Move                  // Path goes to To
 	Append                // Path grows, and loses nothing
+	Edit                  // Path changes, in a way that can be undone without a copy
 	Chmod                 // everything below Path changes mode or owner
 	Rewrite               // files below the folder Path, not known one by one, are edited
 	Discard               // git drops what Git describes, in the folder Path
