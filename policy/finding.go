@@ -1,5 +1,10 @@
-// Package policy holds the checks that compare the states before and after a change.
 package policy
+
+import (
+	"slices"
+
+	"bizguard/graphdb"
+)
 
 // Verdict is one of the five outcomes.
 type Verdict string
@@ -13,6 +18,16 @@ const (
 	Block           Verdict = "BLOCK"
 )
 
+// Rank orders verdicts from the mildest.
+func (v Verdict) Rank() int {
+	return slices.Index([]Verdict{Allow, AllowWithTests, RequireApproval, CheckIncomplete, Block}, v)
+}
+
+// ExitCode is what a command that gives the verdict exits with.
+func (v Verdict) ExitCode() int {
+	return slices.Index([]Verdict{Allow, Block, CheckIncomplete, RequireApproval, AllowWithTests}, v)
+}
+
 // Finding is one thing that a change makes worse.
 type Finding struct {
 	// Rule is a declared rule's id, or the name of a built-in check, such as contract/endpoint-removed.
@@ -22,6 +37,8 @@ type Finding struct {
 	Message  string  `json:"message"`
 	File     string  `json:"file"`
 	Line     int     `json:"line"`
+	// Source is the text of that line. A check leaves it empty.
+	Source string `json:"source,omitempty"`
 	// Before says that File and Line are in the state before the change.
 	Before   bool       `json:"before,omitempty"`
 	Evidence []Evidence `json:"evidence"`
@@ -32,6 +49,8 @@ type Finding struct {
 	Owners []string `json:"owners,omitempty"`
 	// Subject tells this finding from others of its rule, without line numbers. Waivers bind to it.
 	Subject string `json:"subject"`
+	// Unknown is set where the finding is that an unknown could hide something.
+	Unknown *graphdb.Unknown `json:"-"`
 }
 
 // Evidence is one step of a finding's proof.
@@ -39,5 +58,6 @@ type Evidence struct {
 	File   string `json:"file"`
 	Line   int    `json:"line"`
 	Note   string `json:"note"`
+	Source string `json:"source,omitempty"`
 	Before bool   `json:"before,omitempty"`
 }
