@@ -2,9 +2,12 @@ package ingest
 
 import (
 	"bizguard/ingest/extract/code"
+	"bizguard/ingest/extract/organization"
 	"bizguard/ingest/extract/rest"
 	"bizguard/ingest/facts"
 	"bizguard/ingest/format/avro"
+	"bizguard/ingest/format/backstage"
+	"bizguard/ingest/format/codeowners"
 	"bizguard/ingest/format/compose"
 	"bizguard/ingest/format/config"
 	"bizguard/ingest/format/gradle"
@@ -26,6 +29,7 @@ var languages = map[string]func(path, text string) *facts.File{
 
 // readers lists the other formats. The first to claim a file gets it.
 var readers = []facts.Reader{
+	codeowners.Reader, backstage.Reader, organization.CatalogReader, organization.RulesReader,
 	maven.Reader,
 	gradle.Reader,
 	proto.Reader,
@@ -43,5 +47,6 @@ var readers = []facts.Reader{
 var extractors = []link.Extractor{
 	code.Extractor,
 	code.Project,
+	organization.Ownership, organization.Catalog, organization.Invariants,
 	rest.SpringWeb, rest.RouterFunctions, rest.SpringDataREST, rest.JAXRS, rest.Clients, rest.Gateways, rest.ConfigKeys,
 }
