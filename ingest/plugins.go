@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"bizguard/ingest/extract/code"
+	"bizguard/ingest/extract/data"
 	"bizguard/ingest/extract/organization"
 	"bizguard/ingest/extract/rest"
 	"bizguard/ingest/facts"
@@ -47,6 +48,7 @@ var readers = []facts.Reader{
 var extractors = []link.Extractor{
 	code.Extractor,
 	code.Project,
+	data.Extractor,
 	organization.Ownership, organization.Catalog, organization.Invariants,
 	rest.SpringWeb, rest.RouterFunctions, rest.SpringDataREST, rest.JAXRS, rest.Clients, rest.Gateways, rest.ConfigKeys,
 }
