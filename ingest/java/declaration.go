@@ -32,8 +32,8 @@ func (l *lowering) typeDeclaration(n syntax.Node) {
 		t.Name = outer.Name + "." + t.Name
 	}
 	l.file.Types = append(l.file.Types, t)
-	l.current = t
-	if super := n.Field("superclass"); super.Exists() {
+	super, outerExtends := n.Field("superclass"), l.extends
+	if l.current, l.extends = t, super.Exists(); l.extends {
 		t.Supers = append(t.Supers, typeRef(super.Child(0)))
 	}
 	for _, list := range []syntax.Node{n.Field("interfaces"), n.Find("extends_interfaces")} {
@@ -52,7 +52,7 @@ func (l *lowering) typeDeclaration(n syntax.Node) {
 	markAccessors(t)
 	l.addLombokMembers(t)
 	addImpliedMembers(t, components)
-	l.current = outer
+	l.current, l.extends = outer, outerExtends
 }
 
 func (l *lowering) members(body syntax.Node, components []facts.Param) {
@@ -127,6 +127,9 @@ func (l *lowering) method(n syntax.Node) *facts.Member {
 	}
 	if body := n.Field("body"); body.Exists() {
 		m.Code = facts.NewCode(l.statement(body))
+		if m.Kind == facts.Constructor && l.extends {
+			l.implySuper(m.Code.Tree(), body)
+		}
 	} else if value := n.Field("value"); value.Exists() {
 		m.Code = facts.NewCode(l.expression(value))
 	} else if l.inInterface() {

@@ -15,7 +15,7 @@ func (l *lowering) expression(n syntax.Node) *facts.Node {
 		return l.texted(facts.Name, n, n.Text())
 	case "method_invocation":
 		name := n.Field("name")
-		call := l.texted(facts.Call, name, name.Text(), l.arguments(l.receiver(n), n)...)
+		call := l.texted(facts.Call, name, strings.TrimPrefix(name.Text(), mark), l.arguments(l.receiver(n), n)...)
 		if args := typeRefs(n.Field("type_arguments")); args != nil {
 			call.Type = &facts.TypeRef{Name: "<>", Args: args}
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"bizguard/ingest/facts"
+	"bizguard/ingest/syntax"
 )
 
 // markAccessors notes which methods only return or assign a field.
@@ -50,6 +51,14 @@ func addImpliedMembers(t *facts.Type, components []facts.Param) {
 	hasConstructor := slices.ContainsFunc(t.Members, func(m *facts.Member) bool { return m.Kind == facts.Constructor })
 	if !hasConstructor && t.Kind == facts.Class {
 		generate(t, &t.Declaration, &facts.Member{Kind: facts.Constructor}, facts.ConstructorName)
+	}
+}
+
+// implySuper starts a constructor with super() unless it calls another constructor itself.
+func (l *lowering) implySuper(body *facts.Node, at syntax.Node) {
+	delegates := func(n *facts.Node) bool { return n.Op == facts.Call && (n.Text == "this" || n.Text == "super") }
+	if !slices.ContainsFunc(body.Kids, delegates) {
+		body.Kids = slices.Insert(body.Kids, 0, l.texted(facts.Call, at, "super", l.nothing()))
 	}
 }
 

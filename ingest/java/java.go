@@ -24,7 +24,13 @@ var grammar = sync.OnceValue(func() *syntax.Grammar {
 // Read returns the facts of UTF-8 source.
 func Read(text string) *facts.File {
 	l := &lowering{file: &facts.File{Format: facts.Java}}
-	tree, err := grammar().Parse(translateEscapes(text))
+	text = translateEscapes(text)
+	tree, err := grammar().Parse(text)
+	if err == nil && len(tree.Errors()) > 0 {
+		if second, err := grammar().Parse(respell(text)); err == nil && len(second.Errors()) < len(tree.Errors()) {
+			tree = second
+		}
+	}
 	if err != nil {
 		l.file.Problems = []problem.Problem{{Code: "OVER_LIMIT", Message: err.Error(), Line: 1}}
 		return l.file
@@ -43,6 +49,8 @@ type lowering struct {
 	file *facts.File
 	// current is the type whose members are being read.
 	current *facts.Type
+	// extends says whether it names a superclass.
+	extends bool
 	slab    []facts.Node
 }
 
@@ -84,7 +92,7 @@ func (l *lowering) syntaxError(n syntax.Node) {
 // dottedName returns a possibly qualified name without any layout, annotations or type arguments in it.
 func dottedName(n syntax.Node) string {
 	if text := n.Text(); !strings.ContainsAny(text, " \t\r\n/<@") {
-		return text
+		return strings.ReplaceAll(text, mark, ".")
 	}
 	var parts []string
 	for child := range n.Children() {

@@ -203,7 +203,9 @@ func (l *lowering) patternVariables(list []*facts.Node, n syntax.Node) []*facts.
 	case "type_pattern", "record_pattern_component":
 		return append(list, l.declare(n, n.Child(1).Text(), typeRef(n.Child(0)), syntax.Node{}))
 	case "record_pattern":
-		list = append(list, l.declare(n, "", typeRef(n.Child(0)), syntax.Node{}))
+		if n.Child(0).Text() != mark {
+			list = append(list, l.declare(n, "", typeRef(n.Child(0)), syntax.Node{}))
+		}
 	}
 	for child := range n.Children() {
 		list = l.patternVariables(list, child)

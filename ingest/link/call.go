@@ -20,9 +20,35 @@ func (r *resolver) arguments(nodes []*facts.Node) []argument {
 			if r.open != nil && r.open.node == n {
 				args[i].open = r.open
 			}
+			args[i].foreign = args[i].typ == nil && r.isForeign(n)
 		}
 	}
 	return args
+}
+
+// maxForeignSteps keeps the look back along a chain from growing with its length.
+const maxForeignSteps = 4
+
+// isForeign holds for a chain of calls or fields on an outside type that is handed nothing of the workspace.
+func (r *resolver) isForeign(n *facts.Node) bool {
+	for range maxForeignSteps {
+		if n.Op != facts.Call && n.Op != facts.Select || n.Type != nil || r.Target(n) != nil {
+			return false
+		}
+		for _, arg := range n.Args() {
+			if t := r.TypeOf(arg); t == nil || !t.isForeign() {
+				return false
+			}
+		}
+		if n = n.Kids[0]; r.TypeOf(n) != nil {
+			return r.TypeOf(n).isForeign()
+		}
+	}
+	return false
+}
+
+func (t *Type) isForeign() bool {
+	return t == nil || t.Var == nil && !t.Class.InWorkspace() && !slices.ContainsFunc(t.Args, func(arg *Type) bool { return !arg.isForeign() })
 }
 
 func (r *resolver) call(n *facts.Node, expected *Type) *Type {
@@ -68,8 +94,12 @@ func (r *resolver) bind(n *facts.Node, receiver *Type, candidates []*Member, arg
 		candidates = slices.DeleteFunc(slices.Clone(candidates), r.hidden)
 	}
 	target, doubts := choose(receiver, candidates, args)
+	// An overload that hands its work to another is far commoner than one that calls itself.
+	if doubts = slices.DeleteFunc(doubts, func(m *Member) bool { return m == r.Member }); target == r.Member && len(doubts) > 0 {
+		target, doubts = doubts[0], doubts[1:]
+	}
 	r.info[n.ID].receiver, r.info[n.ID].target = receiver, target
-	if doubts != nil {
+	if len(doubts) > 0 {
 		if r.doubts == nil {
 			r.doubts = map[*facts.Node][]*Member{}
 		}

@@ -175,7 +175,8 @@ func (c *Class) Methods(name string) []*Member {
 				at := slices.IndexFunc(found, func(other *Member) bool { return other.Class != m.Class && c.sameSignature(other, m) })
 				if at < 0 {
 					found = append(found, m)
-				} else if m.Class.IsInterface() && m.Class.Extends(found[at].Class) {
+				} else if m.Class.IsInterface() && (m.Class.Extends(found[at].Class) || m.InWorkspace() && !found[at].InWorkspace()) {
+					// Beside an outside method, the workspace's own leads to the implementations.
 					found[at] = m
 				}
 			}
@@ -259,11 +260,9 @@ func (c *Class) Function() *Member {
 		var found *Member
 		for _, ancestor := range c.Ancestors() {
 			for _, m := range ancestor.Class.Members() {
-				if !m.Has(facts.Abstract) || m.Name == "equals" || c.Implementation(m) != m {
+				// The library lists a functional interface's own method first, and marks no other as having code.
+				if !m.Has(facts.Abstract) || m.Name == "equals" || !m.InWorkspace() && m.position > 0 || c.Implementation(m) != m {
 					continue
-				}
-				if !m.InWorkspace() && found == nil {
-					return m // the library lists a functional interface's own method first
 				}
 				if found != nil {
 					return nil

@@ -12,6 +12,8 @@ type argument struct {
 	function *facts.Node
 	// open is set for a generic call whose type depends on the parameter that it is passed to.
 	open *instance
+	// foreign marks a value of unknown type that outside code made, which knows none of the workspace's types.
+	foreign bool
 }
 
 // spreads reports whether a variadic method takes the arguments one by one, and not as an array.
@@ -64,7 +66,7 @@ func choose(receiver *Type, candidates []*Member, args []argument) (best *Member
 			chosen = a
 		}
 	}
-	if slices.ContainsFunc(args, func(a argument) bool { return a.typ == nil && a.function == nil }) {
+	if chosen.unsure > 0 || slices.ContainsFunc(args, func(a argument) bool { return a.typ == nil && a.function == nil }) {
 		for _, a := range suited {
 			if a.method != chosen.method && a.unsure == chosen.unsure && a.phase == chosen.phase {
 				doubts = append(doubts, a.method)
@@ -111,6 +113,8 @@ func try(receiver *Type, m *Member, args []argument) (applicable, bool) {
 		switch arg.fitIn(b.apply(paramAt(m, i, a.spread))) {
 		case misfit:
 			return a, false
+		case unlikely:
+			a.unsure += len(args) + 1
 		case mayFit:
 			a.unsure += rank(arg.typ != nil || arg.function != nil)
 		case fitsBoxed:
@@ -124,6 +128,9 @@ func try(receiver *Type, m *Member, args []argument) (applicable, bool) {
 }
 
 func (a argument) fitIn(param *Type) fit {
+	if a.foreign && param != nil && param.Class.InWorkspace() {
+		return unlikely
+	}
 	if a.function == nil {
 		return a.typ.fitIn(param)
 	}

@@ -224,6 +224,7 @@ type fit int
 
 const (
 	misfit fit = iota
+	unlikely
 	mayFit
 	fitsBoxed
 	fits
@@ -252,9 +253,17 @@ func (t *Type) fitIn(param *Type) fit {
 	case t.Class.Extends(param.Class):
 		return fits
 	case !param.Class.InWorkspace() && !t.Class.primitive && t.Class.mayExtend(param.Class):
-		return mayFit
+		return mayFit + (fits-mayFit)*fit(rank(t.Class.namedAfter(param.Class)))
 	}
 	return misfit
+}
+
+// namedAfter reports whether an unknown supertype says by its name that it is of a kind, as FileInputStream does.
+func (c *Class) namedAfter(kind *Class) bool {
+	return slices.ContainsFunc(c.Ancestors(), func(t *Type) bool {
+		name := t.Class.Simple
+		return t.Class.File == nil && (name != kind.Simple && strings.HasSuffix(name, kind.Simple) || kind.Simple == "Throwable" && strings.HasSuffix(name, "Exception"))
+	})
 }
 
 // mayExtend reports whether an outside class could be among the supertypes that are not known.

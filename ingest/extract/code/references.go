@@ -73,6 +73,23 @@ func (r *references) body(b *link.Body) {
 			}
 		case facts.ClassLiteral, facts.Cast, facts.InstanceOf, facts.Declare:
 			r.typ(b.Resolve(n.Type), n.Line)
+		case facts.ForEach:
+			r.implied(b, n.Kids[1], "iterator")
+		case facts.Try:
+			for _, resource := range n.Kids[0].Kids {
+				r.implied(b, resource, "close")
+			}
+		}
+	}
+}
+
+// implied adds the call that a statement makes on a value unasked. It has no Site, as no node is the call.
+func (r *references) implied(b *link.Body, value *facts.Node, name string) {
+	if t := b.TypeOf(value); t != nil && t.Dims == 0 && t.Class.InWorkspace() && b.Member != nil {
+		for _, m := range t.Class.Methods(name) {
+			if m.InWorkspace() && len(m.Decl.Params) == 0 && !m.Has(facts.Generated) {
+				r.Edge(graphdb.Edge{From: r.from, To: m.ID(), Type: graphdb.Calls, Line: value.Line})
+			}
 		}
 	}
 }
