@@ -25,7 +25,7 @@ import (
 )
 
 // Extractor reads persistence code, mappers and migrations.
-var Extractor = link.Extractor{Name: "data", Link: note, Join: join, Trace: looseScript}
+var Extractor = link.Extractor{Name: "data", Link: note, Join: join, Trace: declareSchema}
 
 // framework is one way of reaching a database.
 type framework struct {
@@ -178,8 +178,6 @@ func join(u *link.Unit) {
 			out.code(strings.Fields(port.Address))
 		case viaMapper:
 			out.mapper()
-		case viaMigration:
-			out.migration()
 		}
 	}
 }

@@ -163,3 +163,6 @@ func qualified(p *link.Program, connected *Database, qualifier string) *Database
 	}
 	return cmp.Or(named, connected)
 }
+
+// DatabasesOf returns the databases that hold an entity's table.
+func DatabasesOf(e *Entity) []*Database { return databasesUsing(e.Class, e.store) }

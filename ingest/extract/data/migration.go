@@ -1,10 +1,163 @@
 package data
 
-import "bizguard/ingest/link"
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
 
-const viaMigration = "migration"
+	"bizguard/ingest/format/liquibase"
+	"bizguard/ingest/format/sql"
+	"bizguard/ingest/link"
+)
 
-func noteScript(*link.Unit)              {}
-func looseScript(*link.Unit)             {}
-func (out *emitter) migration()          {}
-func scripted(*link.Program, place) bool { return false }
+// A script has a port for each table that it shapes. Its Address lists the columns that it adds, and its Verb is its Tool.
+const (
+	viaScript = "script"
+	// formerName is the attribute that holds the table which this one was renamed or copied from.
+	formerName = "was"
+)
+
+func noteScript(u *link.Unit) {
+	var operations []sql.Operation
+	tool := Plain
+	switch u.File.Facts.Format {
+	case sql.Reader.Format:
+		if _, kind := flywayName(u.File.Path); kind != 0 {
+			tool = Flyway
+		}
+		operations = cmp.Or(scriptAt(u.Program, u.File.Path), &sql.Script{}).Operations
+	case liquibase.Reader.Format:
+		tool = Liquibase
+		for _, entry := range cmp.Or(link.Document[liquibase.Changelog](u.Program, liquibase.Reader.Format, u.File.Path), &liquibase.Changelog{}).Entries {
+			operations = append(operations, entry.Operations...)
+		}
+	}
+	shaped, former := sql.Schema{}, map[string]string{}
+	for _, o := range operations {
+		switch shaped.Apply("", o); o.Kind {
+		case sql.RenameTable:
+			former[o.NewName] = o.Table
+		case sql.CreateTable:
+			former[o.Table] = o.Name
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(shaped)) {
+		port := link.Port{Role: link.Declares, Via: viaScript, Keys: []string{viaScript + " " + name}, Verb: string(tool), Address: " "}
+		for _, c := range shaped[name].Columns {
+			port.Address += c.Name + " "
+		}
+		if former[name] != "" {
+			port.Attributes = map[string]string{formerName: former[name]}
+		}
+		u.Port(port)
+	}
+}
+
+// scriptsOf returns the ports of the scripts that shape a table. Where a tool does, dumps and other plain scripts do not count.
+func scriptsOf(p *link.Program, db *Database, table string) []*link.Port {
+	type key struct{ database, table string }
+	return link.Memo(p, key{db.Name, table}, func() []*link.Port {
+		ports := slices.DeleteFunc(p.Ports(viaScript+" "+table), func(port *link.Port) bool {
+			return isPackaged(p, port.File) && !slices.Contains(databasesOfFile(p, port.File, relational), db)
+		})
+		if managed := slices.DeleteFunc(slices.Clone(ports), func(port *link.Port) bool { return port.Verb == "" }); len(managed) > 0 {
+			return managed
+		}
+		return ports
+	})
+}
+
+func isPackaged(p *link.Program, file string) bool {
+	return len(p.Project().ModuleOf(file).Services) > 0
+}
+
+// scripted reports whether some script has made a table or a column, even if a later one drops it.
+func scripted(p *link.Program, at place) bool {
+	for range maxDepth {
+		former := ""
+		for _, port := range scriptsOf(p, at.database, at.table) {
+			if at.column == "" || strings.Contains(port.Address, " "+at.column+" ") {
+				return true
+			}
+			former = cmp.Or(former, port.Attributes[formerName])
+		}
+		if at.table = former; former == "" {
+			break
+		}
+	}
+	return false
+}
+
+// Homes returns the databases in which a script shapes a table. For one that no service holds, they
+// are those whose code uses a table of that name, or else the only one.
+func Homes(p *link.Program, file, table string) []*Database {
+	if isPackaged(p, file) {
+		return databasesOfFile(p, file, relational)
+	}
+	all := allDatabases(p)
+	users := slices.DeleteFunc(slices.Clone(all), func(db *Database) bool { return len(p.EdgesTo(ID(db.Name, table, ""))) == 0 })
+	if script := scriptAt(p, file); script != nil && len(all) > 1 {
+		var current string
+		for _, o := range script.Operations {
+			if o.Kind == sql.UseDatabase {
+				current = o.Name
+			} else if o.Table == table {
+				break
+			}
+		}
+		if named := qualified(p, &Database{}, current); named.Name != "" {
+			return []*Database{named}
+		}
+	}
+	if len(all) == 1 {
+		return all
+	}
+	return users
+}
+
+// Defines reports whether a script is what gives a table its shape, as a dump beside a tool's migrations is not.
+func Defines(p *link.Program, file string, db *Database, table string) bool {
+	if s := SeriesOf(p, file); s == nil || s.Tool != Plain {
+		return s != nil
+	}
+	return slices.ContainsFunc(scriptsOf(p, db, table), func(port *link.Port) bool { return port.File == file })
+}
+
+// Definitions returns a table as each series that shapes it leaves it.
+func Definitions(p *link.Program, db *Database, table string) []*sql.Table {
+	var found []*sql.Table
+	for _, port := range scriptsOf(p, db, table) {
+		if s := SeriesOf(p, port.File); s != nil && s.Schema[table] != nil && !slices.Contains(found, s.Schema[table]) {
+			found = append(found, s.Schema[table])
+		}
+	}
+	return found
+}
+
+// declareSchema adds the tables and columns that a script defines and that outlast its series.
+func declareSchema(u *link.Unit) {
+	out, file := &emitter{Unit: u}, u.File.Path
+	s := SeriesOf(u.Program, file)
+	if s == nil {
+		return
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.Schema)) {
+		table := s.Schema[name]
+		columns := slices.DeleteFunc(slices.Clone(table.Columns), func(c sql.Column) bool { return c.File != file })
+		if table.File != file && len(columns) == 0 {
+			continue
+		}
+		for _, db := range Homes(u.Program, file, name) {
+			if !Defines(u.Program, file, db, name) || s.Tool == Plain && !isPackaged(u.Program, file) && len(u.Program.EdgesTo(ID(db.Name, name, ""))) == 0 {
+				continue
+			}
+			if table.File == file {
+				out.declare(place{db, name, ""}, file, table.Line, "")
+			}
+			for _, c := range columns {
+				out.declare(place{db, name, c.Name}, file, c.Line, c.Type)
+			}
+		}
+	}
+}

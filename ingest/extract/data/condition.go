@@ -1,0 +1,107 @@
+package data
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"bizguard/ingest/facts"
+	"bizguard/ingest/format/sql"
+	"bizguard/ingest/link"
+)
+
+// Conditions returns what limits the rows that a call updates or deletes in a table, be it in SQL, XML, a
+// wrapper or a method's name. The call is the Site of a WRITES edge. Lines are in At(b, call).File.
+func Conditions(b *link.Body, call *facts.Node, table string) []sql.Condition {
+	return At(b, call).Conditions(table)
+}
+
+// Conditions merges those of the statements that update or delete rows of a table. One that some
+// of them lack is Optional. The access may be nil.
+func (a *Access) Conditions(table string) []sql.Condition {
+	if a == nil {
+		return nil
+	}
+	var merged []sql.Condition
+	first := true
+	for _, st := range a.Statements {
+		if !slices.ContainsFunc(st.Tables, func(t sql.TableUse) bool { return t.Name == table && t.Verb != sql.Select && t.Verb != sql.Insert }) {
+			continue
+		}
+		for i, c := range merged {
+			merged[i].Optional = c.Optional || !slices.ContainsFunc(st.Conditions, func(o sql.Condition) bool { return o.Text == c.Text && !o.Optional })
+		}
+		for _, c := range st.Conditions {
+			if c.Optional = c.Optional || !first; first || !slices.ContainsFunc(merged, func(o sql.Condition) bool { return o.Text == c.Text }) {
+				merged = append(merged, c)
+			}
+		}
+		first = false
+	}
+	return merged
+}
+
+// Lost returns the conditions of before that none of after is as strict as.
+func Lost(before, after []sql.Condition) []sql.Condition {
+	return slices.DeleteFunc(slices.Clone(before), func(old sql.Condition) bool {
+		return slices.ContainsFunc(after, func(now sql.Condition) bool { return (old.Optional || !now.Optional) && implies(now, old) })
+	})
+}
+
+// implies reports whether a row that meets now meets old. A parameter is taken to hold the value that it replaces.
+func implies(now, old sql.Condition) bool {
+	switch {
+	case now.Text == old.Text:
+		return true
+	case old.Column == "":
+		return subset(strings.Split(now.Text, " or "), strings.Split(old.Text, " or "))
+	case now.Column != old.Column:
+		return old.Operator != "" && now.Column == "" && !slices.ContainsFunc(strings.Split(now.Text, " or "), func(text string) bool {
+			one := sql.ParseConditions(text, 0)
+			return len(one) != 1 || one[0].Column == "" || !implies(one[0], old)
+		})
+	case old.Operator == "is not null":
+		return now.Operator != "is null"
+	}
+	allowed, excluded := []string{"=", "in"}, []string{"<>", "not in"}
+	open := strings.Contains(now.Value+old.Value, "?") && !strings.ContainsAny(now.Value+old.Value, "+*/")
+	switch was, is := listed(old.Value), listed(now.Value); {
+	case subset([]string{old.Operator, now.Operator}, allowed):
+		return open || subset(is, was)
+	case subset([]string{old.Operator, now.Operator}, excluded):
+		return open || subset(was, is)
+	case slices.Contains(excluded, old.Operator) && slices.Contains(allowed, now.Operator):
+		return !open && !slices.ContainsFunc(is, func(value string) bool { return slices.Contains(was, value) })
+	}
+	return tighter(now, old, open)
+}
+
+// tighter compares two bounds. Whole numbers bound a whole column, so that "> 0" is ">= 1".
+func tighter(now, old sql.Condition, open bool) bool {
+	sign := map[string]int64{">": 1, ">=": 1, "<": -1, "<=": -1}
+	direction := sign[old.Operator]
+	if direction == 0 || sign[now.Operator] != direction && now.Operator != "=" {
+		return now.Operator == old.Operator && open
+	}
+	strict := func(c sql.Condition) int64 {
+		if c.Operator == ">" || c.Operator == "<" {
+			return 1
+		}
+		return 0
+	}
+	was, wasErr := strconv.ParseInt(old.Value, 10, 64)
+	is, isErr := strconv.ParseInt(now.Value, 10, 64)
+	if wasErr == nil && isErr == nil {
+		return is*direction+strict(now) >= was*direction+strict(old)
+	}
+	// A bound that was a parameter, such as the amount taken, is not kept by a constant.
+	return (now.Value == old.Value || open && now.Value == "?") && strict(now) >= strict(old)
+}
+
+func listed(value string) []string {
+	return strings.FieldsFunc(value, func(r rune) bool { return strings.ContainsRune("(), ", r) })
+}
+
+func subset(some, all []string) bool {
+	return !slices.ContainsFunc(some, func(item string) bool { return !slices.Contains(all, item) })
+}
