@@ -1,0 +1,131 @@
+// Command neo4j times loading a generated graph into the Neo4j at BIZGUARD_NEO4J_URI, and impact
+// queries on it. It checks each answer against the embedded store's. See docs/neo4j.md.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"reflect"
+	"slices"
+	"time"
+
+	"bizguard/graphdb"
+	"bizguard/graphdb/embedded"
+	"bizguard/graphdb/neo4j"
+)
+
+var (
+	edges    = flag.Int("edges", 1_000_000, "the least number of edges")
+	queries  = flag.Int("queries", 1000, "impact queries from methods drawn at random; each hub adds one")
+	maxNodes = flag.Int("max-nodes", 1000, "the most nodes in one answer")
+	keep     = flag.Bool("keep", false, "leave the graph in the database, and use one that is there")
+)
+
+func main() {
+	flag.Parse()
+	if err := run(context.Background()); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func run(ctx context.Context) (err error) {
+	store, err := neo4j.Open(neo4j.Options{URI: os.Getenv("BIZGUARD_NEO4J_URI"), Namespace: fmt.Sprint("bench-", *edges)})
+	if err != nil {
+		return err
+	}
+	defer store.Close()
+	dir, err := os.MkdirTemp("", "bench-neo4j")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	if !*keep {
+		defer func() { err = errors.Join(err, store.Prune(ctx, nil)) }()
+	}
+
+	c, local := newCompany(*edges, 1), embedded.Open(dir)
+	whole := graphdb.Delta{ID: "whole", Parts: c.parts()}
+	if err := errors.Join(local.Push(ctx, whole), load(ctx, store, whole)); err != nil {
+		return err
+	}
+	edit := graphdb.Delta{ID: fmt.Sprint("edit ", time.Now()), Base: whole.ID, Parts: []graphdb.Part{c.file(0, 1, 0)}}
+	start := time.Now()
+	if err := store.Push(ctx, edit); err != nil {
+		return err
+	}
+	fmt.Printf("push of one changed file: %v\n", time.Since(start).Round(time.Millisecond))
+
+	got, err := store.Open(ctx, whole.ID)
+	if err != nil {
+		return err
+	}
+	want, err := local.Open(ctx, whole.ID)
+	if err != nil {
+		return err
+	}
+	return impact(ctx, c, got, want)
+}
+
+func load(ctx context.Context, store graphdb.Store, whole graphdb.Delta) error {
+	held, err := store.Snapshots(ctx)
+	if err != nil || slices.Contains(held, whole.ID) {
+		return err
+	}
+	nodes, edges := 0, 0
+	for _, part := range whole.Parts {
+		nodes, edges = nodes+len(part.Nodes), edges+len(part.Edges)
+	}
+	start := time.Now()
+	if err := store.Push(ctx, whole); err != nil {
+		return err
+	}
+	took := time.Since(start)
+	fmt.Printf("load: %d edges and %d nodes in %v, %.0f edges a second\n", edges, nodes, took.Round(time.Millisecond), float64(edges)/took.Seconds())
+	return nil
+}
+
+func impact(ctx context.Context, c company, got, want graphdb.Graph) error {
+	const warmUp = 200
+	var seeds []string
+	for range warmUp + *queries {
+		seeds = append(seeds, c.anyMethod())
+	}
+	for n := range hubs {
+		seeds = append(seeds, hubID(n))
+	}
+	var times []time.Duration
+	reached := 0
+	for i, seed := range seeds {
+		query := graphdb.ReachQuery{Seeds: []string{seed}, MaxNodes: *maxNodes}
+		start := time.Now()
+		answer, err := got.Reach(ctx, query)
+		took := time.Since(start)
+		expected, localErr := want.Reach(ctx, query)
+		if err := errors.Join(err, localErr); err != nil {
+			return err
+		}
+		if len(answer.Hops)+len(expected.Hops) > 0 && !reflect.DeepEqual(answer, expected) {
+			return fmt.Errorf("the stores differ on the impact of %s", seed)
+		}
+		if i >= warmUp {
+			times, reached = append(times, took), reached+len(answer.Hops)
+		}
+	}
+	fmt.Printf("impact: %d nodes in the mean answer; all answers equal the embedded store's\n", reached/len(times))
+	report("all", times)
+	report("methods", times[:*queries])
+	report("hubs", times[*queries:])
+	return nil
+}
+
+func report(name string, times []time.Duration) {
+	sorted := slices.Sorted(slices.Values(times))
+	at := func(percent int) time.Duration {
+		return sorted[(len(sorted)-1)*percent/100].Round(100 * time.Microsecond)
+	}
+	fmt.Printf("  %-8s %5d queries  p50 %v  p95 %v  max %v\n", name, len(sorted), at(50), at(95), at(100))
+}
