@@ -2,11 +2,8 @@ package neo4j
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
-
-	"bizguard/internal/journal"
 )
 
 const (
@@ -15,22 +12,7 @@ const (
 	blobsInKeys    = `UNWIND range(0, size($keys) - 1) AS i MATCH (b:Blob {key: $keys[i]}) USING INDEX b:Blob(key)`
 )
 
-// PutBlob implements journal.Backend.
-func (j *Journal) PutBlob(ctx context.Context, id string, data []byte) error {
-	return j.PutBlobs(ctx, map[string][]byte{id: data})
-}
-
-// GetBlob implements journal.Backend.
-func (j *Journal) GetBlob(ctx context.Context, id string) ([]byte, error) {
-	blobs, err := j.GetBlobs(ctx, []string{id})
-	data, found := blobs[id]
-	if err == nil && !found {
-		return nil, fmt.Errorf("%w: %s", journal.ErrNoBlob, id)
-	}
-	return data, err
-}
-
-// PutBlobs durably stores those of the blobs, by id, that are not there. After an error some may be stored.
+// PutBlobs implements journal.Blobs.
 func (j *Journal) PutBlobs(ctx context.Context, blobs map[string][]byte) error {
 	if err := j.prepare(ctx); err != nil {
 		return err
@@ -54,7 +36,7 @@ func (j *Journal) PutBlobs(ctx context.Context, blobs map[string][]byte) error {
 	return nil
 }
 
-// GetBlobs returns those of the blobs that are there, by id. It does not check them against their ids.
+// GetBlobs implements journal.Blobs.
 func (j *Journal) GetBlobs(ctx context.Context, ids []string) (map[string][]byte, error) {
 	return findBlobs(ctx, j, ids, `b.data`, func(value any) []byte {
 		data, _ := value.([]byte)
@@ -62,7 +44,7 @@ func (j *Journal) GetBlobs(ctx context.Context, ids []string) (map[string][]byte
 	})
 }
 
-// HasBlobs returns the set of the ids that are there.
+// HasBlobs implements journal.Blobs.
 func (j *Journal) HasBlobs(ctx context.Context, ids []string) (map[string]bool, error) {
 	return findBlobs(ctx, j, ids, `true`, func(any) bool { return true })
 }

@@ -12,6 +12,21 @@ func (s *Store) Prune(ctx context.Context, keep []string) error {
 	})
 }
 
+// Trim drops all but the newest n snapshots and the latest. Unlike a list given to Prune, that
+// cannot miss what another process has just pushed.
+func (s *Store) Trim(ctx context.Context, n int) error {
+	return s.write(ctx, func(w *writer) error {
+		held, err := s.Snapshots(ctx)
+		if err != nil || len(held) <= n {
+			return err
+		}
+		if err := w.dropSnapshots(ctx, append(held[len(held)-n:], w.latest)); err != nil {
+			return err
+		}
+		return w.sweep(ctx)
+	})
+}
+
 func (w *writer) dropSnapshots(ctx context.Context, keep []string) error {
 	kept, err := w.run(ctx, 0, `
 		MATCH (s:Snapshot {workspace: $workspace}) WHERE s.key IN $keys

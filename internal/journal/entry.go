@@ -78,9 +78,16 @@ type Backend interface {
 	// returns ErrConflict.
 	Append(ctx context.Context, after Head, entries []Entry) error
 	Read(ctx context.Context, filter Filter) ([]Entry, error)
-	// PutBlob durably stores data under id. It does nothing if id is there already.
-	PutBlob(ctx context.Context, id string, data []byte) error
-	// GetBlob returns ErrNoBlob for an unknown id.
-	GetBlob(ctx context.Context, id string) ([]byte, error)
+	Blobs
 	Close() error
+}
+
+// Blobs stores data under ids that the caller derives from it.
+type Blobs interface {
+	// PutBlobs durably stores those of the blobs that are not there. After an error some may be stored.
+	PutBlobs(ctx context.Context, blobs map[string][]byte) error
+	// GetBlobs returns those of the blobs that are there. It does not check them against their ids.
+	GetBlobs(ctx context.Context, ids []string) (map[string][]byte, error)
+	// HasBlobs returns the set of the ids that are there.
+	HasBlobs(ctx context.Context, ids []string) (map[string]bool, error)
 }

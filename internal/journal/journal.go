@@ -150,14 +150,21 @@ func BlobID(data []byte) string {
 // PutBlob stores data, such as the inputs of a decision, once, and returns its id.
 func (j *Journal) PutBlob(ctx context.Context, data []byte) (string, error) {
 	id := BlobID(data)
-	return id, j.backend.PutBlob(ctx, id, data)
+	return id, j.backend.PutBlobs(ctx, map[string][]byte{id: data})
 }
+
+// Blobs gives access in batches, and under ids of other forms than BlobID's.
+func (j *Journal) Blobs() Blobs { return j.backend }
 
 // GetBlob returns the data stored under id, having checked it against the id.
 func (j *Journal) GetBlob(ctx context.Context, id string) ([]byte, error) {
-	data, err := j.backend.GetBlob(ctx, id)
+	blobs, err := j.backend.GetBlobs(ctx, []string{id})
 	if err != nil {
 		return nil, err
+	}
+	data, found := blobs[id]
+	if !found {
+		return nil, fmt.Errorf("%w: %s", ErrNoBlob, id)
 	}
 	if BlobID(data) != id {
 		return nil, fmt.Errorf("journal blob %s was changed after it was written", id)

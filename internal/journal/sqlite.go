@@ -254,27 +254,40 @@ func (b *sqliteBackend) Read(ctx context.Context, filter Filter) (entries []Entr
 	return entries, err
 }
 
-func (b *sqliteBackend) PutBlob(ctx context.Context, id string, data []byte) error {
+func (b *sqliteBackend) PutBlobs(ctx context.Context, blobs map[string][]byte) error {
 	return b.use(ctx, func() error {
 		return b.transact(func() error {
-			return b.query(`INSERT OR IGNORE INTO blobs VALUES (?, ?)`, []any{id, data}, nil)
+			for id, data := range blobs {
+				if err := b.query(`INSERT OR IGNORE INTO blobs VALUES (?, ?)`, []any{id, data}, nil); err != nil {
+					return err
+				}
+			}
+			return nil
 		})
 	})
 }
 
-func (b *sqliteBackend) GetBlob(ctx context.Context, id string) (data []byte, err error) {
-	err = b.use(ctx, func() error {
-		found := false
-		err := b.query(`SELECT data FROM blobs WHERE id = ?`, []any{id}, func(row *sqlite3.Stmt) error {
-			data, found = row.ColumnBlob(0, nil), true
-			return nil
-		})
-		if err == nil && !found {
-			return fmt.Errorf("%w: %s", ErrNoBlob, id)
+func (b *sqliteBackend) GetBlobs(ctx context.Context, ids []string) (map[string][]byte, error) {
+	return findBlobs(ctx, b, ids, "data", func(row *sqlite3.Stmt) []byte { return row.ColumnBlob(0, nil) })
+}
+
+func (b *sqliteBackend) HasBlobs(ctx context.Context, ids []string) (map[string]bool, error) {
+	return findBlobs(ctx, b, ids, "1", func(*sqlite3.Stmt) bool { return true })
+}
+
+func findBlobs[T any](ctx context.Context, b *sqliteBackend, ids []string, column string, read func(*sqlite3.Stmt) T) (map[string]T, error) {
+	found := map[string]T{}
+	return found, b.use(ctx, func() error {
+		for _, id := range ids {
+			if err := b.query(`SELECT `+column+` FROM blobs WHERE id = ?`, []any{id}, func(row *sqlite3.Stmt) error {
+				found[id] = read(row)
+				return nil
+			}); err != nil {
+				return err
+			}
 		}
-		return err
+		return nil
 	})
-	return data, err
 }
 
 func (b *sqliteBackend) Close() error {

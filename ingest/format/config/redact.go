@@ -13,7 +13,8 @@ var (
 	namedPassword = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?i)((?:password|passwd|pwd|secret|token|key|sig|signature)=)("[^"]*"|'[^']*'|[^&;\s]+)`)
 	})
-	reference = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\$\{[\w.-]+\}$`) })
+	// harmless matches a reference to a secret, and one that is redacted already.
+	harmless = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\$\{[\w.-]+\}|redacted-[0-9a-f]{6})$`) })
 )
 
 // Redact replaces a secret with a short hash, so that an index holds none and still shows a change:
@@ -62,7 +63,7 @@ func replaceSecond(pattern *regexp.Regexp, text string) string {
 }
 
 func hashed(secret string) string {
-	if secret == "" || reference().MatchString(secret) {
+	if secret == "" || harmless().MatchString(secret) {
 		return secret
 	}
 	sum := sha256.Sum256([]byte(secret))

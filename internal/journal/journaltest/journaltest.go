@@ -136,6 +136,15 @@ func blobs(t *testing.T, connect Connect) {
 	if _, err := reader.GetBlob(t.Context(), journal.BlobID([]byte("absent"))); !errors.Is(err, journal.ErrNoBlob) {
 		t.Errorf("absent blob: %v", err)
 	}
+	check(t, writer.Blobs().PutBlobs(t.Context(), map[string][]byte{"a": text, "b": nil}))
+	check(t, writer.Blobs().PutBlobs(t.Context(), map[string][]byte{"a": []byte("later")}))
+	ids := []string{"a", "b", "c"}
+	if has, err := reader.Blobs().HasBlobs(t.Context(), ids); err != nil || len(has) != 2 || !has["a"] || !has["b"] {
+		t.Errorf("HasBlobs = %v, %v", has, err)
+	}
+	if got, err := reader.Blobs().GetBlobs(t.Context(), ids); err != nil || len(got) != 2 || !bytes.Equal(got["a"], text) {
+		t.Errorf("GetBlobs = %q, %v", got, err)
+	}
 }
 
 // Each writer appends the number of entries that it saw, so a lost update shows as a repeat.
