@@ -39,26 +39,23 @@ type Origin struct {
 // is for the stages after Link. site is the call in b that uses the expression.
 func (b *Body) StringsByCaller(site, n *facts.Node, settled func(string) bool) []Origin {
 	var origins []Origin
-	var climb func(chain []*frame, site *facts.Node)
-	climb = func(chain []*frame, site *facts.Node) {
-		top, e := chain[len(chain)-1], &evaluation{}
-		values := e.value(chain[0], n)
-		var callers []frame
-		if e.needsCaller && len(chain) <= maxCallers && slices.ContainsFunc(values, func(v string) bool { return !settled(v) }) {
-			callers = callersOf(top.Member)
+	var climb func(*Context)
+	climb = func(c *Context) {
+		values := c.Expr(n).Strings()
+		var callers []*Context
+		if c.Open && slices.ContainsFunc(values, func(v string) bool { return !settled(v) }) {
+			callers = c.Callers()
 		}
 		if len(callers) == 0 {
 			for _, value := range values {
-				origins = append(origins, Origin{value, top.Body, site})
+				origins = append(origins, Origin{value, c.Body, c.Site})
 			}
 		}
 		for _, caller := range callers {
-			top.caller, top.call = &frame{Body: caller.Body}, caller.call
-			climb(append(chain, top.caller), caller.call)
+			climb(caller)
 		}
-		top.caller, top.call = nil, nil
 	}
-	climb([]*frame{{Body: b}}, site)
+	climb(b.Context(site))
 	return origins
 }
 
@@ -90,6 +87,8 @@ type frame struct {
 	self *Member
 	// local is the method of an anonymous class that call calls, if it is not the body's own.
 	local *facts.Node
+	// this is the class of the object that the body runs on, where no call tells it.
+	this *Class
 }
 
 type evaluation struct {
@@ -99,6 +98,8 @@ type evaluation struct {
 	needsCaller bool
 	// proxy is the interface whose address is wanted, if one is.
 	proxy *Type
+	// this is the class of the object whose field is being evaluated, if that is known.
+	this *Class
 }
 
 func (e *evaluation) value(f *frame, n *facts.Node) []string {
@@ -142,6 +143,9 @@ func (e *evaluation) named(f *frame, n *facts.Node) []string {
 		if n.Op == facts.Select && n.Kids[0].Op != facts.This {
 			owner = f.constant(n.Kids[0])
 		}
+		if field.InWorkspace() && field.Class.Decl.Has(facts.Abstract) && !field.Has(facts.Static) && (n.Op == facts.Name || n.Kids[0].Op == facts.This) {
+			return e.inheritedField(f, field)
+		}
 		return e.field(field, owner)
 	}
 	// A constant of a class outside the workspace: only an enum's name is known to be its value.
@@ -149,6 +153,18 @@ func (e *evaluation) named(f *frame, n *facts.Node) []string {
 		return []string{n.Text}
 	}
 	return unknownValue
+}
+
+// inheritedField evaluates a field to which each subclass may pass a value of its own.
+func (e *evaluation) inheritedField(f *frame, field *Member) []string {
+	defer func(before *Class) { e.this = before }(e.this)
+	e.this = nil
+	values := e.field(field, nil)
+	if len(values) > 1 || slices.Contains(values, Hole) {
+		e.this = e.thisClass(f)
+		return e.field(field, nil)
+	}
+	return values
 }
 
 func isEnum(t *Type) bool { return t != nil && t.Class.Decl.Kind == facts.Enum }
@@ -263,6 +279,9 @@ func (e *evaluation) initialised(field, constructor *Member) []string {
 		return values
 	}
 	callers := callersOf(constructor)
+	if e.this != nil && e.this != field.Class && e.this.Extends(field.Class) {
+		callers = slices.DeleteFunc(callers, func(caller frame) bool { return caller.call.Text == "super" && !e.this.Extends(caller.Class) })
+	}
 	if len(callers) == 0 || len(callers) > maxCreations {
 		return values
 	}

@@ -226,23 +226,7 @@ func addQuery(address, query string) string {
 
 // beans evaluates the client that is injected under a name. With no bean in sight it holds no address.
 func (e *evaluation) beans(into *Class, t *Type, name string, annotations Annotations) []string {
-	p := into.program
-	if given := annotations.Find("Qualifier", "Named", "Resource").Text("value", "name"); given != "" {
-		name = given
-	}
-	var all, named, primary []*Member
-	for _, bean := range p.beanMethods(into.File.Module) {
-		if made := bean.Type(); made == nil || !made.Class.same(t.Class) && !made.Class.Extends(t.Class) {
-			continue
-		}
-		all = append(all, bean)
-		if a := bean.Annotations(); bean.Name == name || slices.Contains(a.Find("Bean").Strings("value", "name"), name) || a.Find("Qualifier").Text("value") == name {
-			named = append(named, bean)
-		} else if a.Find("Primary") != nil {
-			primary = append(primary, bean)
-		}
-	}
-	for _, chosen := range [][]*Member{named, primary, all} {
+	for _, chosen := range beansFor(into, t, name, annotations) {
 		var values []string
 		for _, bean := range chosen {
 			if body := bean.Body(); body != nil && !slices.ContainsFunc(e.active, func(n *facts.Node) bool { return body.Node(n.ID) == n }) {
@@ -256,8 +240,29 @@ func (e *evaluation) beans(into *Class, t *Type, name string, annotations Annota
 	return []string{""}
 }
 
-// beanMethods lists the @Bean methods that a module sees, or that run in one of its services.
-func (p *Program) beanMethods(m *Module) []*Member {
+// beansFor returns the @Bean methods that may be injected under a name, in groups from the likeliest.
+func beansFor(into *Class, t *Type, name string, annotations Annotations) [][]*Member {
+	p := into.program
+	if given := annotations.Find("Qualifier", "Named", "Resource").Text("value", "name"); given != "" {
+		name = given
+	}
+	var all, named, primary []*Member
+	for _, bean := range p.BeanMethods(into.File.Module) {
+		if made := bean.Type(); made == nil || !made.Class.same(t.Class) && !made.Class.Extends(t.Class) {
+			continue
+		}
+		all = append(all, bean)
+		if a := bean.Annotations(); bean.Name == name || slices.Contains(a.Find("Bean").Strings("value", "name"), name) || a.Find("Qualifier").Text("value") == name {
+			named = append(named, bean)
+		} else if a.Find("Primary") != nil {
+			primary = append(primary, bean)
+		}
+	}
+	return [][]*Member{named, primary, all}
+}
+
+// BeanMethods lists the @Bean methods that a module sees, or that run in one of its services.
+func (p *Program) BeanMethods(m *Module) []*Member {
 	type key struct{ *Module }
 	return Memo(p, key{m}, func() []*Member {
 		var methods []*Member

@@ -1,7 +1,6 @@
 package link
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 
@@ -36,6 +35,10 @@ func (e *evaluation) called(f *frame, call *facts.Node) []string {
 	case len(args) == 1 && !isStatic && (name == "concat" || name == "append"):
 		return concatenate(e.value(f, receiver), e.value(f, args[0]))
 	case len(args) == 1 && isStatic && (name == "valueOf" && f.Receiver(call).Is("String") || name == "create" && f.Receiver(call).Is("URI")):
+		return e.value(f, args[0])
+	case len(args) == 0 && name == "builder" && f.Receiver(call).Is("StrUtil", "CharSequenceUtil"):
+		return []string{""}
+	case len(args) == 1 && (name == "resolvePlaceholders" || name == "resolveRequiredPlaceholders"):
 		return e.value(f, args[0])
 	case name == "formatted":
 		return e.format(f, receiver, args)
@@ -118,12 +121,8 @@ func (e *evaluation) helper(f *frame, call *facts.Node, target *Member) []string
 	if !target.Type().Is("CharSequence", "URI", "URL") && !isEnum(target.Type()) && !e.isClient(target.Type()) {
 		return unknownValue
 	}
-	methods := []*Member{target}
-	if target.Has(facts.Abstract) {
-		methods = slices.DeleteFunc(target.Implementations(), func(m *Member) bool { return m.Class.File.Test })
-	}
 	var values []string
-	for _, m := range methods {
+	for _, m := range e.dispatch(f, call, target) {
 		body := m.Body()
 		if body == nil {
 			return unknownValue

@@ -131,7 +131,7 @@ func (e *evaluation) property(f *frame, n *facts.Node, field *Member) []string {
 		key = owner.key + "." + field.Name
 	}
 	if key == "" && (owner.creation == nil || !field.Has(facts.Final)) {
-		return nil
+		return e.given(f, n, field)
 	}
 	var values []string
 	if owner.creation != nil {
