@@ -3,6 +3,7 @@ package ingest
 import (
 	"bizguard/ingest/extract/code"
 	"bizguard/ingest/extract/data"
+	"bizguard/ingest/extract/messaging"
 	"bizguard/ingest/extract/organization"
 	"bizguard/ingest/extract/rest"
 	"bizguard/ingest/facts"
@@ -51,4 +52,5 @@ var extractors = []link.Extractor{
 	data.Extractor,
 	organization.Ownership, organization.Catalog, organization.Invariants,
 	rest.SpringWeb, rest.RouterFunctions, rest.SpringDataREST, rest.JAXRS, rest.Clients, rest.Gateways, rest.ConfigKeys,
+	messaging.Extractor,
 }

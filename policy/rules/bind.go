@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"bizguard/graphdb"
+	"bizguard/ingest/extract/messaging"
 	"bizguard/ingest/facts"
 	"bizguard/ingest/governance"
 	"bizguard/policy/flow"
@@ -125,6 +126,9 @@ func (b *bound) bindEffect(declared governance.Effect) *effect {
 			name = target.Host()
 		}
 		known = append(known, name)
+		if declared.Publish != "" && messaging.Named(target.Target, wanted) {
+			return true
+		}
 		return wanted == "*" || wanted == target.Target || wanted == target.Host()+"/"+target.Name() || wanted == name || declared.Write != "" && strings.EqualFold(wanted, name)
 	}
 	edges := slices.DeleteFunc(p.EdgesOfType(edge), func(edge graphdb.Edge) bool {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"bizguard/graphdb"
+	"bizguard/ingest/extract/messaging"
 	"bizguard/ingest/facts"
 	"bizguard/ingest/governance"
 	"bizguard/ingest/link"
@@ -66,7 +67,7 @@ func causes(u *link.Unit, effect governance.Effect) []string {
 		})
 	case effect.Publish != "":
 		return sources(p.EdgesOfType(graphdb.Publishes), func(e graphdb.Edge) bool {
-			return strings.HasSuffix(e.To, "/"+effect.Publish) || strings.Contains(e.To, "/"+effect.Publish+":")
+			return messaging.Named(e.To, effect.Publish)
 		})
 	case effect.Request != "":
 		return sources(p.EdgesOfType(graphdb.Requests), func(e graphdb.Edge) bool {

@@ -1,0 +1,107 @@
+package messaging
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"bizguard/graphdb"
+	"bizguard/ingest/link"
+)
+
+// anyName is the key of the sends whose name is only partly known.
+const anyName = "sends to {}"
+
+func sendKey(name string) string { return "sends to " + name }
+
+func sendKeys(d destination) []string {
+	if d.partial() {
+		return []string{anyName}
+	}
+	keys := []string{sendKey(d.name)}
+	for _, kind := range d.kinds {
+		keys = append(keys, sendKey(kind))
+	}
+	return keys
+}
+
+// Producers returns the ports of the sends that reach a port that Consumes. It can be asked from the Trace stage on.
+func Producers(p *link.Program, consumer *link.Port) []*link.Port {
+	d := destinationOf(consumer)
+	switch {
+	case !d.matchable():
+		return nil
+	case d.broker == inProcess:
+		return eventProducers(p, consumer)
+	case d.broker == rabbitBroker:
+		return routing{p, map[[3]string]bool{}}.into(d)
+	}
+	return sendsTo(p, d, func(sent destination) bool { return d.broker != rocketBroker || takesTag(d.key, sent.key) })
+}
+
+// Consumers returns the ports of the listeners that a port that Publishes reaches, in a linked state.
+func Consumers(p *link.Program, producer *link.Port) []*link.Port {
+	return slices.DeleteFunc(p.Ports(producer.Node), func(port *link.Port) bool { return port.Role != link.Consumes })
+}
+
+// sendsTo returns the sends on a broker whose name may be that of d.
+func sendsTo(p *link.Program, d destination, accepts func(destination) bool) []*link.Port {
+	fits := func(name string) bool { return overlap(name, d.name) }
+	var candidates []*link.Port
+	switch {
+	case d.form == pattern:
+		expression, err := regexp.Compile("^(?:" + strings.ReplaceAll(d.name, link.Hole, ".*") + ")$")
+		if err != nil {
+			return nil
+		}
+		candidates, fits = p.AllPorts(link.Publishes, Message), expression.MatchString
+	case d.partial():
+		candidates = p.AllPorts(link.Publishes, Message)
+	default:
+		candidates = slices.Concat(p.Ports(sendKey(d.name)), p.Ports(anyName))
+	}
+	return slices.DeleteFunc(candidates, func(port *link.Port) bool {
+		sent := destinationOf(port)
+		sameBroker := sent.broker == d.broker || sent.broker == someBroker || d.broker == someBroker
+		return port.Node == "" || port.Via != Message || !sameBroker || !fits(sent.name) || !accepts(sent)
+	})
+}
+
+// overlap reports whether two texts may be equal once their Holes are filled. Two that both have Holes must be alike.
+func overlap(a, b string) bool {
+	if strings.Contains(b, link.Hole) {
+		a, b = b, a
+	}
+	if a == b || !strings.Contains(a, link.Hole) || strings.Contains(b, link.Hole) {
+		return a == b
+	}
+	matched, _ := regexp.MatchString("^"+strings.ReplaceAll(regexp.QuoteMeta(a), link.Hole, ".*")+"$", b) // a fault is no match
+	return matched
+}
+
+func trace(u *link.Unit) {
+	out := &emitter{Unit: u, done: map[any]bool{}}
+	for _, port := range u.Ports() {
+		if port.Role != link.Consumes || port.Via != Message && port.Via != Event || port.Node == "" {
+			continue
+		}
+		var reached []destination
+		for _, producer := range Producers(u.Program, port) {
+			reached = append(reached, destinationOf(producer))
+		}
+		if reached == nil {
+			reached = []destination{destinationOf(port)}
+		}
+		for _, d := range reached {
+			e := graphdb.Edge{From: port.Method, Type: graphdb.Consumes, File: port.File, Line: port.Line, Site: port.Site}
+			if out.first([2]any{e, d.id()}) {
+				connect(u, e, d)
+			}
+			if d.id() != port.Node && out.first([2]any{port, d.id()}) {
+				routed := *port
+				routed.Node = d.id()
+				u.Port(routed)
+			}
+		}
+	}
+}

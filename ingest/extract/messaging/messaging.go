@@ -1,0 +1,186 @@
+// Package messaging finds who sends and who receives messages, and joins them on Topic nodes.
+//
+// Join evaluates each send and each subscription for every service that runs it. It leaves a port
+// that Publishes or Consumes, whose Request is the payload's type, and for a send the node and its
+// Publishes edge. Where the destination comes from a wrapper's parameters or subclass, the edge
+// starts at each call of the wrapper; where only the payload does, just the port moves there.
+//
+// Trace follows each subscription through bindings, tags and patterns to the nodes of the sends
+// that reach it, and gives it a Consumes edge and a port for each. So the two ends of a
+// conversation always share a node, and a subscription that nothing reaches keeps its own.
+//
+// Not modelled: Redis, MQTT and cloud queues, Spring Integration flows, JMS and SQL selectors, and
+// which cluster or virtual host a service connects to.
+package messaging
+
+import (
+	"slices"
+
+	"bizguard/ingest/facts"
+	"bizguard/ingest/link"
+)
+
+// Protocols of ports, which are also the Detail of edges. An Event never leaves its process.
+const (
+	Message = "message"
+	Event   = "event"
+)
+
+// UnresolvedTopic is the code of an unknown destination. Detail holds what is known, with {} for the rest.
+const UnresolvedTopic = "UNRESOLVED_TOPIC"
+
+// Attributes of a port whose payload is generated from an Avro schema: the file, and the record's full name.
+const (
+	AvroFile = "avro_file"
+	AvroName = "avro_name"
+)
+
+// Extractor reads every framework's sends and subscriptions.
+var Extractor = link.Extractor{Name: "messaging", Link: note, Join: join, Trace: trace}
+
+// framework is how one library is used.
+type framework struct {
+	calls []callRule
+	// declared returns the ends that a member's annotations or signature make. It evaluates nothing until they are asked.
+	declared func(*link.Member) []end
+}
+
+// callRule recognises calls by the receiver's type; a method named New stands for the constructor.
+type callRule struct {
+	role    link.Role
+	types   []string
+	methods []string
+	read    func(call link.Expr) usage
+}
+
+const constructor = "new"
+
+// usage is what one call says.
+type usage struct {
+	to      locator
+	payload link.Expr
+}
+
+// end is a send or a subscription that a declaration makes.
+type end struct {
+	role link.Role
+	line int
+	to   locator
+	// payload is nil where the member's parameters give it.
+	payload *link.Type
+}
+
+var frameworks = []*framework{&kafka, &rabbit, &rocket, &jms, &stream, &channels, &events}
+
+// ruleFor returns the rule that a call falls under, or nil.
+func ruleFor(b *link.Body, call *facts.Node) *callRule {
+	name := call.Text
+	if call.Op == facts.New {
+		name = constructor
+	}
+	for _, f := range frameworks {
+		for i := range f.calls {
+			rule := &f.calls[i]
+			if !slices.Contains(rule.methods, name) || call.Op == facts.MethodRef {
+				continue
+			}
+			if call.Op == facts.New && b.TypeOf(call).Is(rule.types...) {
+				return rule
+			}
+			if call.Op == facts.Call && !b.Target(call).InWorkspace() && receiverOf(b, call).Is(rule.types...) {
+				return rule
+			}
+		}
+	}
+	return nil
+}
+
+func receiverOf(b *link.Body, call *facts.Node) *link.Type {
+	if t := b.Receiver(call); t != nil {
+		return t
+	}
+	return b.ChainType(call.Kids[0])
+}
+
+func declaredEnds(m *link.Member) []end {
+	if m.Decl.Kind != facts.Method || m.Has(facts.Generated) {
+		return nil
+	}
+	var ends []end
+	for _, f := range frameworks {
+		ends = append(ends, f.declared(m)...)
+	}
+	return ends
+}
+
+func isSource(f *link.File) bool { return f.Facts.Format == facts.Java && !f.Test }
+
+func note(u *link.Unit) {
+	if !isSource(u.File) {
+		return
+	}
+	for _, m := range u.File.Members() {
+		declareChannels(u, m)
+		if declaredEnds(m) != nil {
+			u.Revisit()
+		}
+	}
+	for _, b := range u.Bodies() {
+		for _, call := range b.Calls {
+			if ruleFor(b, call) != nil || declaresRoute(b, call) {
+				u.Revisit()
+				return
+			}
+		}
+	}
+}
+
+func join(u *link.Unit) {
+	if !isSource(u.File) {
+		return
+	}
+	out := &emitter{Unit: u, done: map[any]bool{}}
+	for _, m := range u.File.Members() {
+		for _, e := range declaredEnds(m) {
+			if e.payload == nil && e.role == link.Consumes {
+				e.payload = received(m)
+			}
+			at := place{member: m, line: e.line}
+			out.emit(e.role, at, e.to, []carried{{at, e.payload}})
+		}
+	}
+	for _, b := range u.Bodies() {
+		for _, call := range b.Calls {
+			if rule := ruleFor(b, call); rule != nil && rule.role == link.Consumes && out.subscribers(rule, b, call) {
+				continue
+			} else if rule != nil {
+				out.call(rule, call, b.Context(call))
+			} else if declaresRoute(b, call) {
+				declareRoute(u, b.Context(call).Expr(call))
+			}
+		}
+	}
+}
+
+// annotations returns all of a name, those inside the container of a repeated one too.
+func annotations(list link.Annotations, name string) link.Annotations {
+	var found link.Annotations
+	for _, a := range list {
+		if a.Class.Is(name) {
+			found = append(found, a)
+		} else if a.Class.Is(name + "s") {
+			found = append(found, a.Nested("value")...)
+		}
+	}
+	return found
+}
+
+// listeners returns the annotations of a name that make a method a listener: its own, or its
+// class's if it is marked as a handler.
+func listeners(m *link.Member, name, handler string) link.Annotations {
+	found := annotations(m.Annotations(), name)
+	if found == nil && m.Annotations().Find(handler) != nil {
+		return annotations(m.Class.Annotations(), name)
+	}
+	return found
+}

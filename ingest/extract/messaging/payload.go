@@ -1,0 +1,161 @@
+package messaging
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"bizguard/ingest/facts"
+	"bizguard/ingest/format/avro"
+	"bizguard/ingest/link"
+)
+
+// isVague holds for a type that says nothing of what a message holds.
+func isVague(t *link.Type) bool {
+	return t == nil || t.Var != nil || t.Class.Is("Object", "String", "byte", "Serializable") ||
+		!t.Class.InWorkspace() && (t.Class.Is("JsonNode", "JSONObject", "MessageExt", "Message", "TextMessage", "ObjectMessage", "BytesMessage",
+			"ConsumerRecord", "ProducerRecord", "GenericMessage"))
+}
+
+// payloadOf returns the type of what is sent, from inside its envelope and before it is serialised.
+func payloadOf(x link.Expr) *link.Type {
+	var found *link.Type
+	for range maxSteps {
+		if x.Node == nil {
+			break
+		}
+		if inner, ok := content(x); ok {
+			x = inner
+			continue
+		}
+		// What is declared counts until something narrower is made.
+		if t := unwrapped(x.StaticType()); t != nil && (isVague(found) || t.Class.InWorkspace() && t.Class.Extends(found.Class) && t.Class != found.Class) {
+			found = withArguments(x, t)
+		}
+		if !isVague(found) && !isOpenType(found) {
+			break
+		}
+		earlier, ok := x.Back()
+		if !ok {
+			break
+		}
+		x = earlier
+	}
+	return found
+}
+
+func isOpenType(t *link.Type) bool {
+	return t.Class.IsInterface() || t.Class.InWorkspace() && t.Class.Decl.Has(facts.Abstract) || t.Class.Is("ApplicationEvent")
+}
+
+// content returns what an expression serialises or wraps in a library's message.
+func content(x link.Expr) (link.Expr, bool) {
+	switch t := x.StaticType(); {
+	case x.Op == facts.Lambda:
+		for n := range x.All() {
+			if n.Op == facts.Call && calling("createObjectMessage", "createTextMessage")(x.At(n)) {
+				return x.At(n).Arg(0), true
+			}
+		}
+	case x.Op == facts.New && !t.Is("Map") && t != nil && !t.Class.InWorkspace() && len(x.Args()) > 0:
+		if t.Is("ProducerRecord") {
+			return recordValue(x), true
+		} else if t.Is(rocketMessage) {
+			return x.Arg(-1), true
+		}
+		return x.Arg(0), t.Is("GenericMessage", "Message")
+	case x.Op != facts.Call:
+	case x.Text == "getBytes" || x.Text == "toByteArray":
+		return x.At(x.Kids[0]), true
+	case len(x.Args()) > 0 && isVague(t) && isCodec(x.Text):
+		return x.Arg(0), true
+	case calling("withPayload", "withBody", "createMessage", "createObjectMessage", "createTextMessage")(x) && !x.Body().Target(x.Node).InWorkspace(),
+		calling("of")(x) && x.Body().Receiver(x.Node).Is(reactiveMessage):
+		return x.Arg(0), true
+	case receiverOf(x.Body(), x.Node).Is("MessageBuilder"):
+		return x.At(x.Kids[0]), true
+	}
+	return x, false
+}
+
+func isCodec(method string) bool {
+	method = strings.ToLower(method)
+	return slices.ContainsFunc([]string{"json", "writevalue", "readvalue", "tovalue", "convertvalue", "serializ", "parse"}, func(part string) bool { return strings.Contains(method, part) })
+}
+
+// withArguments gives a generic class that is made raw the arguments that its constructor is passed.
+func withArguments(x link.Expr, t *link.Type) *link.Type {
+	made := x.Body().Target(x.Node)
+	if x.Op != facts.New || !made.InWorkspace() || len(t.Class.Decl.TypeParams) != 1 || !isVague(t.Arg(0)) {
+		return t
+	}
+	for i, param := range made.ParamTypes() {
+		if param != nil && param.Var != nil && param.Dims == 0 {
+			return &link.Type{Class: t.Class, Args: []*link.Type{payloadOf(x.Arg(i))}}
+		}
+	}
+	return t
+}
+
+// unwrapped takes a type out of the libraries' generic envelopes and streams.
+func unwrapped(t *link.Type) *link.Type {
+	for t != nil && !t.Class.InWorkspace() && len(t.Args) > 0 && t.Class.Is("Message", "GenericMessage", "ProducerRecord", "ConsumerRecord", "ConsumerRecords", "Record",
+		"KafkaRecord", "IncomingKafkaRecord", "KStream", "KTable", "Flux", "Mono", "Multi", "Uni", "Publisher", "CompletionStage", "PayloadApplicationEvent") {
+		t = t.Args[len(t.Args)-1]
+	}
+	return t
+}
+
+// received returns the type that a listener reads its message as.
+func received(m *link.Member) *link.Type {
+	var found *link.Type
+	for i, t := range m.ParamTypes() {
+		marks := m.ParamAnnotations(i)
+		tool := t != nil && !t.Class.InWorkspace() && t.Class.Is("Acknowledgment", "Channel", "Session", "Consumer", "MessageHeaders", "ConsumerRecordMetadata")
+		if marks.Find("Payload") != nil || isVague(found) && !tool && marks.Find("Header", "Headers") == nil {
+			found = t
+		}
+	}
+	// A list is a batch.
+	if found.Is("List") && found.Arg(0) != nil {
+		found = found.Arg(0)
+	}
+	if found = unwrapped(found); isVague(found) {
+		if t := parsed(m.Body()); t != nil {
+			return t
+		}
+	}
+	return found
+}
+
+// parsed returns the first type that a body, which may be nil, deserialises something to.
+func parsed(b *link.Body) *link.Type {
+	if b == nil {
+		return nil
+	}
+	for _, call := range b.Calls {
+		if call.Op == facts.Call && len(call.Args()) > 1 && (isCodec(call.Text) || call.Text == "toBean") {
+			if t := b.TypeOf(call.Args()[1]).As("Class", "TypeReference").Arg(0); !isVague(t) {
+				return t
+			}
+		}
+	}
+	return nil
+}
+
+// describeAvro notes the schema that a payload's class is generated from, if there is one.
+func describeAvro(p *link.Program, c carried, attributes map[string]string) {
+	if isVague(c.payload) {
+		return
+	}
+	type key struct{}
+	schemas := link.Memo(p, key{}, func() map[string]*avro.Document { return link.Documents[avro.Document](p, avro.Format) })
+	module := c.member.Class.File.Module
+	for _, file := range slices.Sorted(maps.Keys(schemas)) {
+		for _, name := range slices.Sorted(maps.Keys(schemas[file].Types)) {
+			if c.payload.Class.Is(name) && (attributes[AvroFile] == "" || module.Sees(p.Project().ModuleOf(file))) {
+				attributes[AvroFile], attributes[AvroName] = file, name
+			}
+		}
+	}
+}
