@@ -38,13 +38,20 @@ func (g *Guard) judge(effects []shell.Effect, command string) (Verdict, *quarant
 	destroys := slices.ContainsFunc(effects, func(e shell.Effect) bool {
 		return e.Kind == shell.Delete || e.Kind == shell.Overwrite && !isPseudoFile(e.Path) || e.Kind == shell.Unknown
 	})
+	var replacing []shell.Effect
 	for i, e := range effects {
-		j.weigh(e, command)
+		switch j.weigh(e, command); {
+		case e.Kind != shell.Move:
 		// What is moved and then destroyed under its new name is not there yet to be seen.
-		if e.Kind == shell.Move && (e.To == "" || g.temporary(filepath.Clean(e.To)) || destroys && destroyedLater(e, effects[i+1:])) {
+		case e.To == "" || g.temporary(filepath.Clean(e.To)) || destroys && destroyedLater(e, effects[i+1:]):
 			e.Kind = shell.Delete
 			j.destroy(e)
+		case paths.Exists(e.To) && !paths.IsDir(e.To):
+			replacing = append(replacing, e)
 		}
+	}
+	for _, e := range replacing { // or an undo would bring back one file and displace the other
+		j.destroy(e)
 	}
 	j.keepValuables()
 	if j.verdict.Decision == Ask {
@@ -170,7 +177,7 @@ func (j *judgement) destroy(e shell.Effect) {
 	if err != nil && !os.IsPermission(err) {
 		return
 	}
-	holdsNothing := err == nil && e.Kind == shell.Overwrite && (info.Mode().IsRegular() && info.Size() == 0 || info.Mode()&(os.ModeNamedPipe|os.ModeDevice) != 0)
+	holdsNothing := err == nil && e.Kind == shell.Overwrite && info.Mode()&(os.ModeNamedPipe|os.ModeDevice) != 0
 	if !holdsNothing && (!j.temporary(e.Path) || j.holdsProtected(e.Path)) {
 		j.atRisk = append(j.atRisk, e)
 	}
@@ -187,6 +194,7 @@ func (j *judgement) keepValuables() {
 		all[i], emptied[e.Path] = e.Path, emptied[e.Path] || e.Kind == shell.Delete && e.Recursive && !e.InScript
 	}
 	artefacts := Artefacts(all)
+	var overwritten []string
 	for _, e := range j.atRisk {
 		if artefacts[e.Path] && !j.holdsProtected(e.Path) {
 			continue
@@ -196,8 +204,10 @@ func (j *judgement) keepValuables() {
 			j.raise(Relocate, "DELETE", e.Program+" deletes "+j.relative(e.Path))
 		} else {
 			j.raise(Snapshot, "OVERWRITE", e.Program+" overwrites "+j.relative(e.Path))
+			overwritten = append(overwritten, e.Path)
 		}
 	}
+	j.request.Paths = append(j.request.Paths, j.hardLinks(overwritten)...)
 	for _, dir := range []string{j.Home, j.Root} {
 		if len(emptied) > 1 && dir != "" && coversAll(dir, emptied) {
 			j.refuse(shell.Effect{Program: j.atRisk[0].Program, Path: dir}, &refusal{j.vital(dir).code, "this deletes everything in " + dir})
@@ -231,6 +241,16 @@ func (j *judgement) rewrite(e shell.Effect) {
 func (j *judgement) discard(e shell.Effect) {
 	loss := e.Git
 	j.addGit(quarantine.GitRequest{Dir: e.Path, Changes: loss.Changes, Pathspecs: loss.Pathspecs, NewHead: loss.NewHead, Refs: loss.Refs, Stashes: loss.Stashes})
+	if len(loss.Pathspecs) > 0 && (loss.Removes || loss.Source != "") { // committed files change too, and an undo should cover them
+		query := []string{"ls-files", "-z", "--full-name", "--"}
+		if !loss.Removes {
+			query = []string{"diff-tree", "-r", "-z", "--name-only", "HEAD", gitcmd.Resolve(e.Path, loss.Source), "--"}
+		}
+		listed, _ := gitcmd.Run(e.Path, append(query, loss.Pathspecs...)...) // git still has whatever this misses
+		for _, name := range gitcmd.Fields(listed) {
+			j.request.Paths = append(j.request.Paths, filepath.Join(gitcmd.Root(e.Path), name))
+		}
+	}
 	what := "uncommitted changes"
 	if loss.Stashes {
 		what = "stashed changes"

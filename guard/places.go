@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -155,6 +156,37 @@ func Artefacts(candidates []string) map[string]bool {
 
 func (g *Guard) disposable(dir string) bool {
 	return dir == g.state || NamedLikeArtefact(filepath.Base(dir)) && Artefacts([]string{dir})[dir]
+}
+
+// hardLinks returns the workspace's names for those of the files that have several: a write changes them all.
+func (g *Guard) hardLinks(files []string) (names []string) {
+	linked := map[[2]uint64]bool{}
+	for _, file := range files {
+		if info, err := os.Lstat(file); err == nil {
+			if inode, shared := paths.Inode(info); shared {
+				linked[inode] = true
+			}
+		}
+	}
+	if len(linked) == 0 {
+		return nil
+	}
+	left := 100_000
+	_ = filepath.WalkDir(g.Root, func(path string, entry fs.DirEntry, err error) error {
+		if left--; left < 0 {
+			return fs.SkipAll
+		}
+		if err != nil || entry.IsDir() && (entry.Name() == ".git" || NamedLikeArtefact(entry.Name())) {
+			return fs.SkipDir
+		}
+		if info, err := entry.Info(); err == nil {
+			if inode, shared := paths.Inode(info); shared && linked[inode] {
+				names = append(names, path)
+			}
+		}
+		return nil
+	})
+	return names
 }
 
 // isDisk reports whether a write to path would go to a storage device.

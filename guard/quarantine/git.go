@@ -66,8 +66,9 @@ type Stash struct {
 type change struct {
 	path               string
 	untracked, ignored bool
-	staged             bool
-	stages             []string
+	staged, unstaged   bool
+	// stages is what the index has, and committed what HEAD has.
+	stages, committed []string
 }
 
 func status(dir string, args ...string) ([]change, error) {
@@ -80,10 +81,10 @@ func status(dir string, args ...string) ([]change, error) {
 			c = change{path: line[2:], untracked: line[0] == '?', ignored: line[0] == '!'}
 		case '1': // 1 XY sub mHead mIndex mTree hHead hIndex path
 			f := strings.SplitN(line, " ", 9)
-			c = change{path: f[8], staged: f[1][0] != '.', stages: []string{f[4] + " " + f[7] + " 0"}}
+			c = change{path: f[8], staged: f[1][0] != '.', unstaged: f[1][1] != '.', stages: []string{f[4] + " " + f[7] + " 0"}, committed: []string{f[3] + " " + f[6] + " 0"}}
 		case 'u': // u XY sub m1 m2 m3 mTree h1 h2 h3 path
 			f := strings.SplitN(line, " ", 11)
-			c = change{path: f[10], staged: true, stages: []string{f[3] + " " + f[7] + " 1", f[4] + " " + f[8] + " 2", f[5] + " " + f[9] + " 3"}}
+			c = change{path: f[10], staged: true, unstaged: true, stages: []string{f[3] + " " + f[7] + " 1", f[4] + " " + f[8] + " 2", f[5] + " " + f[9] + " 3"}}
 		default:
 			continue
 		}

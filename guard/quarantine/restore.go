@@ -61,6 +61,8 @@ type restore struct {
 	entries []Entry
 	// committed holds the files whose present content git can give back.
 	committed map[string]bool
+	// atRisk holds the paths that were not kept as mere bystanders.
+	atRisk    map[string]bool
 	displaced Request
 	erase     []string
 }
@@ -74,6 +76,10 @@ func (s *Store) Restore(t *Transaction, options RestoreOptions) (Restoration, er
 			return r.report, err
 		}
 		defer unlock()
+	}
+	r.atRisk = map[string]bool{}
+	for _, e := range t.Entries {
+		r.atRisk[string(e.Path)] = !e.Bystander
 	}
 	repositories, err := r.planRepositories(t.Repositories)
 	if err != nil {

@@ -53,11 +53,22 @@ func (g *repositoryRestore) plan() error {
 	for _, line := range gitcmd.Fields(tracked) {
 		g.committed[filepath.Join(g.root, line[2:])] = line[0] == 'H' // git does not look at the others
 	}
-	stagedNow := map[Path][]string{}
+	stagedNow, stagedThen := map[Path][]string{}, map[Path][]string{}
+	for _, staged := range g.kept.Staged {
+		stagedThen[staged.Path] = staged.Stages
+	}
+	commit := gitcmd.Resolve(g.root, "HEAD")
 	for _, c := range changes {
-		delete(g.committed, filepath.Join(g.root, c.path))
+		path := filepath.Join(g.root, c.path)
+		before, wasStaged := stagedThen[Path(c.path)]
+		if c.unstaged || !wasStaged || !slices.Equal(before, c.stages) {
+			delete(g.committed, path)
+		}
 		if c.staged {
 			stagedNow[Path(c.path)] = c.stages
+		}
+		if c.staged && !wasStaged && g.atRisk[path] && commit == g.kept.Head && c.committed != nil {
+			g.kept.Staged = append(slices.Clip(g.kept.Staged), Staged{Path: Path(c.path), Stages: c.committed})
 		}
 	}
 	displaced := GitRequest{Dir: g.root, Changes: true}
@@ -136,7 +147,7 @@ func (g *repositoryRestore) planIndex(now map[Path][]string) (replaces bool) {
 			continue
 		}
 		switch stages, isStaged := now[staged.Path]; {
-		case !isStaged:
+		case !isStaged, len(stages) == 0 && len(staged.Stages) > 0: // a staged deletion holds nothing
 			g.note(Create, "staged "+path)
 		case slices.Equal(stages, staged.Stages):
 			g.note(Unchanged, path)

@@ -108,8 +108,7 @@ func (p *Plan) add(path string, bystander bool, admit func(string) error) error 
 		p.Skipped = append(p.Skipped, e.Path)
 		return nil
 	}
-	if e.Mode.IsRegular() && stat.Nlink > 1 {
-		inode := [2]uint64{uint64(stat.Dev), stat.Ino} //nolint:unconvert // narrower on macOS
+	if inode, shared := paths.Inode(info); shared {
 		if e.SameAs = p.inodes[inode]; e.SameAs == "" {
 			p.inodes[inode] = e.Path
 		}

@@ -96,8 +96,7 @@ func (c *call) unnamedProgram() {
 
 // exec follows another program that this one starts.
 func (c *call) exec(argv []string, s *state, io streams) {
-	if c.steps++; len(argv) == 0 || c.steps > maxSteps {
-		c.exhausted = c.exhausted || len(argv) > 0
+	if len(argv) == 0 || !c.step() {
 		return
 	}
 	c.nested(s, func() outcome {
@@ -217,7 +216,7 @@ func (c *call) wrote(operand string, content stream, appends bool) {
 		return
 	}
 	if content.typed {
-		c.add(Effect{Kind: Send, Channel: ChannelFile, Path: paths.Real(path), Text: content.String(), TypedOnly: true})
+		c.puts(path, content.String())
 	}
 	earlier := c.file(operand)
 	// The text is worked out late, when the file's entry would be this very stream: hence the guard.

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -238,10 +239,28 @@ func streamEditor(c *call) {
 		c.print(func() string { return unknown + c.io.input() })
 		return
 	}
-	for _, operand := range f.operands { // the script among them names no file
-		if known(operand) || len(f.operands) == 1 || operand != f.operands[0] || f.has("-e", "-f") {
-			c.edit(operand)
+	script, files := strings.Join(f.values("-e", "--expression"), "\n"), f.operands
+	if !f.has("-e", "-f", "--expression", "--file") && len(files) > 1 {
+		script, files = files[0], files[1:]
+	}
+	for _, operand := range files {
+		if c.edit(operand); paths.Exists(c.abs(operand)) {
+			c.puts(operand, script)
 		}
+	}
+}
+
+// patch loses nothing that the patch does not hold, unless it is reversed: `git diff | patch -R`.
+func patch(c *call) {
+	if f := parseFlags(c.args(), "-p -i -d -o --directory"); f.has("-R", "--reverse") && !f.has("--dry-run") {
+		c.edit(paths.Join(cmp.Or(f.value("-d", "--directory"), "."), cmp.Or(f.operand(0), unknown)))
+	}
+}
+
+// puts records text, spelled out in the command, that an edit puts into a file.
+func (c *call) puts(operand, text string) {
+	if path := c.abs(operand); known(path) && text != "" {
+		c.add(Effect{Kind: Send, Channel: ChannelFile, Path: paths.Real(path), Text: text, TypedOnly: true})
 	}
 }
 

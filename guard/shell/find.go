@@ -66,6 +66,12 @@ func find(c *call) {
 	if len(roots) == 0 {
 		roots = []string{"."}
 	}
+	if !s.follows && slices.Equal(s.words, []string{"-delete"}) { // all goes, so there is nothing to search for
+		for _, root := range roots {
+			c.remove(root, true)
+		}
+		return
+	}
 	expression := s.alternatives()
 	if !s.hasAction {
 		expression = both(expression, s.printer("\n"))

@@ -22,8 +22,7 @@ func (a *analysis) stmt(stmt *syntax.Stmt, states []*state, io streams) (result 
 		defer io.out.doubtSince(io.out.len())
 	}
 	for _, s := range states {
-		if a.steps++; a.steps > maxSteps || a.nesting > maxNesting {
-			a.exhausted = true
+		if !a.step() {
 			return either(s)
 		}
 		inner, finish := a.redirect(stmt, s, io)

@@ -64,7 +64,7 @@ func (g *gitCall) subcommand(verb string) bool {
 	case "restore":
 		f = parseFlags(g.words, "-s --source")
 		if !f.has("-S", "--staged") || f.has("-W", "--worktree") {
-			g.discard(GitLoss{Changes: true, Pathspecs: f.operands})
+			g.discard(GitLoss{Changes: true, Pathspecs: f.operands, Source: f.value("-s", "--source")})
 		}
 	case "checkout-index", "read-tree":
 		if f.has("-f", "--force") || f.has("--reset") && f.has("-u") {
@@ -84,7 +84,7 @@ func (g *gitCall) subcommand(verb string) bool {
 		g.clean()
 	case "rm":
 		if !f.has("--cached", "-n", "--dry-run") && f.has("-f", "--force") { // unforced, it removes only what is committed
-			g.discard(GitLoss{Changes: true, Pathspecs: f.operands})
+			g.discard(GitLoss{Changes: true, Pathspecs: f.operands, Removes: true})
 		}
 	case "mv":
 		for _, p := range g.placements(f) {
@@ -94,7 +94,12 @@ func (g *gitCall) subcommand(verb string) bool {
 		}
 	case "stash":
 		if f.operand(0) == "drop" || f.operand(0) == "clear" {
-			g.discard(GitLoss{Stashes: true})
+			g.discard(GitLoss{Stashes: true, Changes: g.stashed})
+		}
+		g.stashed = g.stashed || !slices.Contains([]string{"drop", "clear", "list", "show", "pop", "apply"}, f.operand(0))
+	case "apply":
+		if f.has("-R", "--reverse") && !f.has("--cached", "--check", "--stat") {
+			g.discard(GitLoss{Changes: true})
 		}
 	case "branch", "tag", "update-ref":
 		g.references(verb)
@@ -119,7 +124,7 @@ func (g *gitCall) subcommand(verb string) bool {
 			g.discard(GitLoss{Changes: true})
 		}
 		return !known(verb) || strings.Contains(" status log diff show add fetch pull clone init remote config grep blame rev-parse rev-list "+
-			"ls-files ls-tree ls-remote describe shortlog apply bisect cat-file merge-base show-ref for-each-ref format-patch help version ", " "+verb+" ")
+			"ls-files ls-tree ls-remote describe shortlog bisect cat-file merge-base show-ref for-each-ref format-patch help version ", " "+verb+" ")
 	}
 	return true
 }
@@ -177,8 +182,11 @@ func (g *gitCall) checkout(verb string) {
 	switch {
 	case verb == "checkout" && f.dashes >= 0 && f.dashes < len(f.operands):
 		loss.Changes, loss.Pathspecs = true, f.operands[f.dashes:]
+		loss.Source = last(f.operands[:f.dashes])
 	case verb == "checkout" && !f.has("-b", "-B", "--orphan") && f.dashes < 0 && (len(f.operands) > 1 || first != "" && isPath()):
-		loss.Changes, loss.Pathspecs = true, f.operands
+		if loss.Changes, loss.Pathspecs = true, f.operands; !isPath() {
+			loss.Source, loss.Pathspecs = first, f.operands[1:]
+		}
 	case f.has("-f", "--force", "--discard-changes"):
 		loss.Changes, loss.NewHead = true, first
 	case f.has("-p", "--patch", "--pathspec-from-file"):

@@ -26,6 +26,18 @@ func program(name string) func(*call) {
 		return tee
 	case "sed", "gsed":
 		return streamEditor
+	case "patch":
+		return patch
+	case "pwsh", "powershell":
+		return powerShell
+	case "Remove-Item":
+		return func(c *call) {
+			for _, operand := range c.args() {
+				if !strings.HasPrefix(operand, "-") && !slices.Contains(c.args(), "-WhatIf") {
+					c.removeMatching(operand)
+				}
+			}
+		}
 	case "tar", "gtar", "bsdtar":
 		return tapeArchive
 	case "unzip":
@@ -160,6 +172,13 @@ func runQuoted(c *call) {
 		c.shellCode(code, c.state)
 	} else if c.name == "runuser" {
 		c.exec(args, c.state, c.io)
+	}
+}
+
+// powerShell reads a one-liner as shell, which simple commands also are.
+func powerShell(c *call) {
+	if i := slices.IndexFunc(c.args(), func(arg string) bool { return arg == "-c" || strings.EqualFold(arg, "-Command") }); i >= 0 {
+		c.shellCode(strings.Join(c.args()[i+1:], " "), c.state)
 	}
 }
 

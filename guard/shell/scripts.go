@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -92,6 +93,10 @@ type snippet struct {
 	operands []string
 	// names holds the variables that were given a path.
 	names map[string]string
+	// imported holds the real names of what was imported under another.
+	imported map[string]string
+	// output is the file last opened for writing.
+	output string
 }
 
 func (s *snippet) at(i int) token {
@@ -106,7 +111,11 @@ func (s *snippet) follow() {
 		switch next := s.at(i + 1); {
 		case t.kind == commandToken:
 			s.shellCode(t.text, s.state)
+		case s.lang.name == "awk" && t.is(">") && next.kind == stringToken && s.printing(i):
+			s.open(next.text, s.at(i-1).is(">"))
 		case t.kind != nameToken:
+		case next == token{nameToken, "as"}:
+			remember(&s.imported, s.at(i+2).text, t.text)
 		case next.is("=") && !s.at(i+2).is("=") && !s.at(i-1).is("."):
 			value := unknown
 			if assigned := arguments(s.tokens[i+2:], false); len(assigned) > 0 {
@@ -122,6 +131,16 @@ func (s *snippet) follow() {
 			s.invoke(i, arguments(s.tokens[i+1:], false))
 		}
 	}
+}
+
+// printing reports whether the token at i lies in a print statement of awk, where > is no comparison.
+func (s *snippet) printing(i int) bool {
+	for limit := i - 100; i > limit && !s.at(i).is("\n") && !s.at(i).is(";") && !s.at(i).is("{") && !s.at(i).is("}"); i-- {
+		if t := s.at(i); t.kind == nameToken && strings.HasPrefix(t.text, "print") {
+			return true
+		}
+	}
+	return false
 }
 
 // receiver returns the tokens before the dot of the call at i: a name, a call or a bracket.
@@ -153,6 +172,12 @@ func (s *snippet) invoke(i int, args [][]token) {
 			owner = strings.TrimPrefix(t.text, "node:")
 		}
 	}
+	if name, owner = cmp.Or(s.imported[name], name), cmp.Or(s.imported[owner], owner); owner == "" && receiver != nil {
+		owner = "a literal"
+	}
+	if name == "write" && s.output != "" && len(args) == 1 {
+		s.puts(s.output, s.value(args[0]))
+	}
 	among := func(list string) bool {
 		return strings.Contains(" "+list+" ", " "+name+" ") || strings.Contains(" "+list+" ", " "+owner+"."+name+" ")
 	}
@@ -183,6 +208,7 @@ func (s *snippet) invoke(i int, args [][]token) {
 		}
 	case among(s.lang.writes):
 		s.edit(values[0])
+		s.puts(values[0], strings.Trim(values[1], unknown))
 	case among(s.lang.open):
 		s.opens(values[:count], args)
 	case among(s.lang.moves):
@@ -217,6 +243,7 @@ func (s *snippet) opens(values []string, args [][]token) {
 		return len(mode) < 5 && (strings.HasPrefix(mode, "w") || strings.HasPrefix(mode, "r+"))
 	}) {
 		s.edit(values[0])
+		s.output = values[0]
 	}
 }
 
@@ -255,8 +282,16 @@ func (s *snippet) value(expression []token) string {
 		case t.is("+"), t.is("\n"), t.is("("), t.is(")"), t.is(".") && (s.lang.name == "perl" || s.lang.name == "php"):
 		case t.kind != nameToken:
 			return out.String() + unknown
-		case len(rest) > 0 && rest[0].is(".") && slices.Contains([]string{"os", "path", "pathlib", "tempfile", "sys", "Path", "File", "Dir", "Pathname"}, t.text) && s.names[t.text] == "":
+		case len(rest) > 0 && rest[0].is(".") && slices.Contains([]string{"os", "path", "pathlib", "tempfile", "sys", "Path", "File", "Dir", "Pathname", "process"}, t.text) && s.names[t.text] == "":
 			i++
+		case slices.Contains([]string{"environ", "env", "getenv", "ENV", "$ENV"}, t.text) && len(rest) > 1 && rest[0].kind == symbolToken:
+			if i += 2; rest[1].text == "get" && len(rest) > 3 {
+				i, rest = i+2, rest[2:]
+			}
+			if !rest[0].is(".") {
+				i++
+			}
+			out.WriteString((&scope{analysis: s.analysis, state: s.state}).variable(rest[1].text).Str)
 		case t.text == "argv" && s.lang.name == "python" && len(rest) == 3 && rest[1].text == "1" && len(s.operands) > 0:
 			return out.String() + s.operands[0]
 		case len(rest) > 0 && rest[0].is("("):

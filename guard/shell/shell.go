@@ -15,6 +15,7 @@ package shell
 
 import (
 	"strings"
+	"time"
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
@@ -62,6 +63,9 @@ type GitLoss struct {
 	// Changes means uncommitted changes under Pathspecs, or anywhere if there are none.
 	Changes   bool
 	Pathspecs []string
+	// Source is the revision whose files replace those under Pathspecs; with Removes, nothing does.
+	Source  string
+	Removes bool
 	// NewHead is the revision to which HEAD moves, if it does.
 	NewHead string
 	Refs    []string
@@ -86,6 +90,8 @@ const (
 	maxStates       = 16
 	maxVisits       = 300_000
 	maxReadBytes    = 16 << 20
+	// maxTime is the last resort, for a slow disk: a hook that its host ends lets the command run.
+	maxTime = 10 * time.Second
 )
 
 // A value that cannot be known is one of these characters, so that it passes through any expansion.
@@ -98,7 +104,7 @@ func known(s string) bool { return !strings.ContainsAny(s, unknown+anyName) }
 
 // Analyze returns the effects of a command that starts in the absolute folder dir with the given environment.
 func Analyze(command, dir string, environ []string) []Effect {
-	a := &analysis{environ: environ}
+	a := &analysis{environ: environ, deadline: time.Now().Add(maxTime)}
 	if len(command) > MaxCommandBytes {
 		a.giveUp("the command is longer than 1 MiB")
 		return a.effects
@@ -115,11 +121,14 @@ func Analyze(command, dir string, environ []string) []Effect {
 }
 
 type analysis struct {
-	environ []string
-	effects []Effect
+	environ  []string
+	effects  []Effect
+	deadline time.Time
 
 	steps, depth, nesting, visits int
-	exhausted, dotGlob, unstaged  bool
+	exhausted, dotGlob            bool
+	// What git has done to uncommitted changes earlier on the line.
+	unstaged, stashed bool
 
 	functions map[string]*syntax.Stmt
 	traps     []string
@@ -129,6 +138,14 @@ type analysis struct {
 	written map[string]stream
 	// The states that a break, continue, return or exit took out of the flow.
 	broke, returned, exited []*state
+}
+
+// step counts one more command, and reports whether it may be followed.
+func (a *analysis) step() bool {
+	a.steps++
+	allowed := a.steps <= maxSteps && a.nesting <= maxNesting && time.Now().Before(a.deadline)
+	a.exhausted = a.exhausted || !allowed
+	return allowed
 }
 
 func (a *analysis) giveUp(reason string) {

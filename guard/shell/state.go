@@ -13,10 +13,13 @@ type state struct {
 	name   string
 	value  expand.Variable
 	parent *state
+	length int
+	// found spares a long chain, as a loop makes, a walk to its start for every look-up.
+	found map[string]*state
 }
 
 func (s *state) with(name string, value expand.Variable) *state {
-	return &state{dir: s.dir, name: name, value: value, parent: s}
+	return &state{dir: s.dir, name: name, value: value, parent: s, length: s.length + 1}
 }
 
 func (s *state) in(dir string) *state {
@@ -26,12 +29,25 @@ func (s *state) in(dir string) *state {
 }
 
 func (s *state) lookup(name string) (expand.Variable, bool) {
-	for ; s != nil; s = s.parent {
-		if s.name == name {
-			return s.value, true
+	const stride = 32
+	var milestone *state
+	for s != nil && s.name != name {
+		if earlier, ok := s.found[name]; ok {
+			s = earlier
+			break
 		}
+		if milestone == nil && s.length > 0 && s.length%stride == 0 {
+			milestone = s
+		}
+		s = s.parent
 	}
-	return expand.Variable{}, false
+	if milestone != nil {
+		remember(&milestone.found, name, s)
+	}
+	if s == nil {
+		return expand.Variable{}, false
+	}
+	return s.value, true
 }
 
 func (s *state) arguments() []string {

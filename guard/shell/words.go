@@ -6,14 +6,19 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
+	"unicode/utf8"
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/pattern"
 	"mvdan.cc/sh/v3/syntax"
+
+	"bizguard/guard/internal/paths"
 )
 
 // scope expands the words of one command. Its substitutions have been followed already, once,
@@ -24,6 +29,8 @@ type scope struct {
 	outputs map[syntax.Node]stream
 	// doubt is the kind of unknown value, if any, that the current word has read.
 	doubt string
+	// escaped means that a glob has passed a folder such as '[id]', which expand leaves as \[id].
+	escaped bool
 }
 
 func (a *analysis) scope(node syntax.Node, s *state, io streams) *scope {
@@ -110,7 +117,7 @@ func (a *analysis) getenv(name string) (string, bool) {
 }
 
 func (w *scope) config() *expand.Config {
-	w.doubt = ""
+	w.doubt, w.escaped = "", false
 	cfg := &expand.Config{
 		Env: w, GlobStar: true, ExtGlob: true, DotGlob: w.dotGlob,
 		CmdSubst: func(out io.Writer, node *syntax.CmdSubst) error {
@@ -127,9 +134,12 @@ func (w *scope) config() *expand.Config {
 	}
 	if known(w.state.dir) {
 		cfg.ReadDir2 = func(dir string) ([]fs.DirEntry, error) {
-			entries, err := w.readDir(dir)
+			w.escaped = w.escaped || strings.Contains(dir, `\`)
+			entries, err := w.readDir(w.unescape(dir))
 			if errors.Is(err, errTooManyFiles) {
 				w.doubt = unknown
+			} else if errors.Is(err, fs.ErrNotExist) && filepath.Clean(dir) == w.state.dir { // the line is about to make it
+				return nil, nil
 			}
 			return entries, err
 		}
@@ -140,7 +150,7 @@ func (w *scope) config() *expand.Config {
 var errTooManyFiles = errors.New("too many files")
 
 func (a *analysis) readDir(dir string) ([]fs.DirEntry, error) {
-	if a.visits > maxVisits {
+	if a.visits > maxVisits || time.Now().After(a.deadline) {
 		return nil, errTooManyFiles
 	}
 	entries, err := os.ReadDir(dir)
@@ -159,7 +169,44 @@ func (w *scope) settle(value string, err error) string {
 	return value
 }
 
-func (w *scope) literal(word *syntax.Word) string { return w.settle(expand.Literal(w.config(), word)) }
+// unescape takes the backslashes out of each name in a path that is not on the disk with them.
+func (w *scope) unescape(path string) string {
+	if !w.escaped {
+		return path
+	}
+	names := strings.Split(path, "/")
+	for i, name := range names {
+		if strings.Contains(name, `\`) && !paths.Exists(paths.Join(w.state.dir, strings.Join(names[:i+1], "/"))) {
+			names[i] = strings.NewReplacer(`\\`, `\`, `\`, "").Replace(name)
+		}
+	}
+	return strings.Join(names, "/")
+}
+
+// requoted spells each \c as 'c', since expand keeps the backslash in an assignment and globs on the character.
+func requoted(word *syntax.Word) *syntax.Word {
+	if word == nil {
+		return nil
+	}
+	var parts []syntax.WordPart
+	for _, part := range word.Parts {
+		lit, ok := part.(*syntax.Lit)
+		if !ok || !strings.Contains(lit.Value, `\`) {
+			parts = append(parts, part)
+			continue
+		}
+		for rest := lit.Value; rest != ""; {
+			plain, after, _ := strings.Cut(rest, `\`)
+			_, size := utf8.DecodeRuneInString(after)
+			parts, rest = append(parts, &syntax.Lit{Value: plain}, &syntax.SglQuoted{Value: after[:size]}), after[size:]
+		}
+	}
+	return &syntax.Word{Parts: parts}
+}
+
+func (w *scope) literal(word *syntax.Word) string {
+	return w.settle(expand.Literal(w.config(), requoted(word)))
+}
 
 func (w *scope) fields(words []*syntax.Word) []string {
 	var all []string
@@ -168,8 +215,10 @@ func (w *scope) fields(words []*syntax.Word) []string {
 			all = append(all, plain)
 			continue
 		}
-		// Brace expansion rewrites the word in place, and a loop comes back to it.
-		fields, err := expand.Fields(w.config(), &syntax.Word{Parts: slices.Clone(word.Parts)})
+		fields, err := expand.Fields(w.config(), requoted(word))
+		for i, field := range fields {
+			fields[i] = w.unescape(field)
+		}
 		switch {
 		case err != nil:
 			fields = []string{unknown}

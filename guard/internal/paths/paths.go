@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 )
 
 // Within reports whether path is dir or lies below it.
@@ -24,6 +25,12 @@ func Exists(path string) bool {
 func IsDir(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()
+}
+
+// Inode identifies a file, and reports whether it is a plain one with several names.
+func Inode(info os.FileInfo) (id [2]uint64, shared bool) {
+	stat := info.Sys().(*syscall.Stat_t)
+	return [2]uint64{uint64(stat.Dev), stat.Ino}, info.Mode().IsRegular() && stat.Nlink > 1 //nolint:unconvert // narrower on macOS
 }
 
 // Join is filepath.Join without the cleaning that would misread "link/..".

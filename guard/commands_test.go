@@ -1,0 +1,81 @@
+package guard
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"bizguard/guard/guardtest"
+	"bizguard/guard/quarantine"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func newSetting(t *testing.T) (*guardtest.Setting, *Guard) {
+	t.Helper()
+	s := must(guardtest.New(t.TempDir()))
+	for name, value := range s.Env {
+		t.Setenv(name, value)
+	}
+	g := must(Open(s.Workspace))
+	g.Environ = s.Command("true").Env
+	return s, g
+}
+
+// The commands are only judged, never run.
+func TestLabelledCommands(t *testing.T) {
+	s, g := newSetting(t)
+	before := picture(filepath.Dir(s.Workspace))
+	for _, list := range must(filepath.Glob("testdata/*.tsv")) {
+		for _, row := range must(guardtest.ReadRows(list)) {
+			verdict, plan := g.judge(g.effects(Shell{Command: row.Command}), row.Command)
+			if !row.Accepts(string(verdict.Decision)) {
+				t.Errorf("%q: %s (%s), want %s", row.Command, verdict.Decision, verdict.Reason, row.Expect)
+			} else if row.Keeps != "" && (plan == nil || !slices.ContainsFunc(plan.Entries, func(e quarantine.Entry) bool {
+				return string(e.Path) == filepath.Join(s.Workspace, row.Keeps) && !e.Bystander
+			})) {
+				t.Errorf("%q does not keep %s", row.Command, row.Keeps)
+			}
+		}
+	}
+	same(t, "judging", before, picture(filepath.Dir(s.Workspace)))
+}
+
+func TestHarmlessCommandWritesNothing(t *testing.T) {
+	s, g := newSetting(t)
+	if v := g.BeforeShell(Shell{Command: "git status | head > new.txt"}); v.Action != Proceed || v.Message() != "" {
+		t.Errorf("%+v", v)
+	}
+	if _, err := os.Stat(s.Env["BIZGUARD_HOME"]); err == nil {
+		t.Error("the state folder was made")
+	}
+}
+
+func TestHugeCommandsAreRefusedOrFollowed(t *testing.T) {
+	_, g := newSetting(t)
+	for name, command := range map[string]string{
+		"long":      "echo " + strings.Repeat("a", 2<<20),
+		"nested":    strings.Repeat("( ", 100_000) + "rm -rf src" + strings.Repeat(" )", 100_000),
+		"quoted":    strings.Repeat(`echo "$(`, 50_000) + "rm -rf src" + strings.Repeat(`)"`, 50_000),
+		"chain":     strings.Repeat("true && ", 100_000) + "rm -rf src",
+		"pipeline":  strings.Repeat("cat | ", 100_000) + "rm -rf src",
+		"braces":    "rm -rf src" + strings.Repeat("{,a}", 60),
+		"range":     "rm -rf src {1..999999999}",
+		"recursion": "f() { f; f; }; f; rm -rf src",
+		"doubling":  "a=xx; " + strings.Repeat("a=$a$a; ", 200) + "rm -rf src $a",
+		"variables": strings.Repeat("a=$HOME; ", 100_000) + "rm -rf src",
+	} {
+		t.Run(name, func(t *testing.T) {
+			if v := g.Explain(Shell{Command: command}); v.Decision == Allow {
+				t.Errorf("%+v", v)
+			}
+		})
+	}
+}
