@@ -2,7 +2,9 @@ package flow
 
 import (
 	"slices"
+	"strings"
 
+	"bizguard/graphdb"
 	"bizguard/ingest/facts"
 	"bizguard/ingest/link"
 )
@@ -27,7 +29,7 @@ func (m *Method) Annotations() []Annotation {
 	add := func(list link.Annotations, onType bool) {
 		for _, a := range list {
 			name := a.Class.Simple
-			if name != "Override" && !slices.ContainsFunc(m.annotations, func(other Annotation) bool { return other.Name == name }) {
+			if name != "Override" && !slices.ContainsFunc(m.annotations, func(other Annotation) bool { return other.Link.Class.Name == a.Class.Name }) {
 				m.annotations = append(m.annotations, Annotation{Link: a, Name: name, File: a.Written().On.File.Path, Line: a.Line(), OnType: onType})
 			}
 		}
@@ -56,6 +58,31 @@ func (a Annotation) Words(keys ...string) []string {
 		}
 	}
 	return words
+}
+
+// namesake reports whether the annotation is the workspace's own, whichever library's name it shares.
+func (a Annotation) namesake() bool {
+	root, _, _ := strings.Cut(a.Link.Class.Name, ".")
+	return a.Link.Class.InWorkspace() && root != "javax" && root != "jakarta" && !strings.HasPrefix(a.Link.Class.Name, "org.springframework.")
+}
+
+// Binders returns the aspects, interceptors and filters that mention an annotation.
+func (p *Program) Binders(annotation *link.Class) (classes []*link.Class) {
+	for _, m := range p.Sources(p.EdgesTo([]string{annotation.ID()}, graphdb.UsesType)) {
+		c := m.Link.Class
+		intercepts := slices.ContainsFunc(c.Ancestors(), func(t *link.Type) bool { return HasWord(t.Class.Simple, "interceptor", "filter", "advice") })
+		if intercepts || c.Annotations().Find("Aspect") != nil {
+			classes = append(classes, c)
+		}
+	}
+	for _, path := range p.Link.PathsUsing("Aspect") { // a pointcut names it in a string
+		for _, m := range p.Link.File(path).Members() {
+			if strings.Contains(m.Annotations().Find("Pointcut", "Around", "Before").Text("value", "pointcut"), annotation.Simple+")") {
+				classes = append(classes, m.Class)
+			}
+		}
+	}
+	return classes
 }
 
 // Locks reports whether the annotation runs its method under a lock.

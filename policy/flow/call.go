@@ -58,6 +58,11 @@ func (w *walker) apply(c invocation) Value {
 			func() Value { return w.closures[c.receiver[i].Term].call(w, c.node.Text, c.args) },
 			func() Value { rest.receiver = w.current(rest.receiver); return w.apply(rest) }))
 	}
+	if c.callee == nil && slices.ContainsFunc(c.args, w.isCode) && onParallelStream(c.node) {
+		transaction, detached := w.scope.Transaction, w.scope.Detached
+		w.scope.Transaction, w.scope.Detached = nil, true
+		defer func() { w.scope.Transaction, w.scope.Detached = transaction, detached }()
+	}
 	effects := w.method.EffectsAt(c.node)
 	notable := len(effects) > 0 || w.Notable != nil && w.Notable(w.site(c.node))
 	start := w.path

@@ -70,6 +70,9 @@ func (w *walker) rethrow(v Value) bool {
 }
 
 func (w *walker) throwAs(n *facts.Node, when logic.Cond, types []string, precise bool) {
+	if !w.Exact {
+		w.trace.Refusal = w.Or(w.trace.Refusal, w.And(w.path, when))
+	}
 	w.leave(when, exit{op: facts.Throw, Throw: Throw{Site: w.site(n), Types: types, precise: precise}})
 }
 
@@ -83,15 +86,16 @@ func (w *walker) mayThrow(n *facts.Node, cause *logic.Term) {
 	w.leave(w.Atom(cause), exit{op: facts.Throw, Throw: Throw{Site: w.site(n), Cause: cause}})
 }
 
-// catches returns when a handler of the class takes the exception.
-func (w *walker) catches(t Throw, class *facts.TypeRef) logic.Cond {
+// catches returns when a handler of the class takes the exception. One exception at most reaches a run
+// of a try, so where its class is open, one term, thrown, stands for it whatever its cause.
+func (w *walker) catches(t Throw, class *facts.TypeRef, thrown *logic.Term) logic.Cond {
 	if class == nil {
 		return logic.True
 	}
 	if class.Name == "|" {
 		either := logic.False
 		for _, part := range class.Args {
-			either = w.Or(either, w.catches(t, part))
+			either = w.Or(either, w.catches(t, part, thrown))
 		}
 		return either
 	}
@@ -106,10 +110,10 @@ func (w *walker) catches(t Throw, class *facts.TypeRef) logic.Cond {
 		return logic.False
 	}
 	switch {
-	case t.Cause != nil:
+	case !w.Exact && t.Cause != nil && t.Cause.Kind == logic.Raises:
 		return w.Atom(w.Term(logic.Instance, name, t.Cause))
-	case w.Exact:
-		return w.chance()
+	case w.Exact || t.Cause != nil:
+		return w.Atom(w.Term(logic.Instance, name, thrown))
 	}
 	return logic.False
 }
@@ -128,13 +132,14 @@ func (w *walker) try(n *facts.Node) {
 	w.statement(n.Kids[1])
 	w.integrity = outer
 	end, raised, tried := w.path, len(w.exits), w.trace.Events[first:]
+	thrown := w.unknown("thrown")[0].Term
 	for _, handler := range handlers {
 		w.path = logic.False
 		var taken []Throw
 		for i := mark; i < raised; i++ {
 			if e := &w.exits[i]; e.op == facts.Throw && e.When != logic.False {
 				t := e.Throw
-				if t.When = w.And(t.When, w.catches(t, handler.Kids[0].Type)); t.When != logic.False {
+				if t.When = w.And(t.When, w.catches(t, handler.Kids[0].Type, thrown)); t.When != logic.False {
 					taken, w.path, e.When = append(taken, t), w.Or(w.path, t.When), w.Without(e.When, t.When)
 				}
 			}

@@ -249,10 +249,24 @@ func (w *walker) operate(operator string, a, b Value) Value {
 		}
 	}
 	operands := w.terms(a, b)
+	if n, ok := fold(operator, operands[0], operands[1]); ok {
+		return just(w.Int(n))
+	}
 	if operator == "*" {
 		slices.SortFunc(operands, byID)
 	}
 	return just(w.Term(logic.Operator, operator, operands...))
+}
+
+// fold does the arithmetic of whole constants, as in 24 * 60.
+func fold(operator string, a, b *logic.Term) (result int, ok bool) {
+	if a.Kind != logic.Number || b.Kind != logic.Number {
+		return 0, false
+	}
+	x, errX := strconv.ParseInt(a.Text, 10, 32)
+	y, errY := strconv.ParseInt(b.Text, 10, 32)
+	value, known := map[string]int64{"+": x + y, "-": x - y, "*": x * y}[operator]
+	return int(value), known && errX == nil && errY == nil
 }
 
 func (w *walker) instance(v Value, class *facts.TypeRef) logic.Cond {

@@ -98,6 +98,15 @@ func runsLater(class, method string) bool {
 		HasWord(class, "executor", "pool", "thread", "scheduler", "future", "timer") || StartsWith(method, "add", "put", "offer", "set", "then")
 }
 
+func onParallelStream(call *facts.Node) bool {
+	for n := call; n.Op == facts.Call; n = n.Kids[0] {
+		if n.Text == "parallelStream" || n.Text == "parallel" {
+			return true
+		}
+	}
+	return false
+}
+
 // runsAtOnce names the JDK's methods that are done with a lambda when they return, or when their stream ends.
 func runsAtOnce(method string) bool {
 	return StartsWith(method, "for", "compute", "merge", "remove", "replace", "sort", "sorted", "map", "flat", "filter", "peek", "reduce",

@@ -3,6 +3,7 @@ package flow
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"bizguard/ingest/facts"
 	"bizguard/policy/flow/logic"
@@ -34,7 +35,9 @@ func (m *Method) Transactional() *Annotation {
 	for i, a := range annotations {
 		switch a.Name {
 		case "Transactional", "DSTransactional", "GlobalTransactional", "TransactionAttribute", "transactional", "atomic":
-			return &annotations[i]
+			if m.Python() || !a.namesake() || len(m.program.Binders(a.Link.Class)) > 0 {
+				return &annotations[i]
+			}
 		}
 	}
 	return nil
@@ -62,7 +65,7 @@ func (w *walker) propagate(a *Annotation, body func() Value) Value {
 		w.scope.Transaction = nil
 		defer func() { w.scope.Transaction = outer }()
 	}
-	return w.transactional(&Transaction{File: a.File, Line: a.Line, Text: a.String()}, a, body)
+	return w.transactional(&Transaction{File: a.File, Line: a.Line, Text: a.String(), Spares: a.Words(spareKeys()...)}, a, body)
 }
 
 // transactional runs body in the open transaction, or else in the new one.
@@ -94,8 +97,11 @@ func (a *Annotation) commitsOn(t Throw) bool {
 	listed := func(keys ...string) bool {
 		return slices.ContainsFunc(a.Words(keys...), func(class string) bool { return slices.Contains(t.Types, facts.Simple(class)) })
 	}
-	return listed("noRollbackFor", "noRollbackForClassName", "dontRollbackOn") ||
-		t.Checked() && !listed("rollbackFor", "rollbackForClassName", "rollbackOn")
+	return listed(spareKeys()...) || t.Checked() && !listed("rollbackFor", "rollbackForClassName", "rollbackOn")
+}
+
+func spareKeys() []string {
+	return []string{"noRollbackFor", "noRollbackForClassName", "dontRollbackOn"}
 }
 
 // with runs Python's with statement.
@@ -124,13 +130,19 @@ func (w *walker) with(n *facts.Node) {
 
 // holding runs body under a lock.
 func (w *walker) holding(lock Lock, body func() Value) Value {
-	lock.While = logic.True
+	lock.While = logic.Of(!lock.private())
 	at := len(w.scope.Locks)
 	w.scope.Locks = append(slices.Clip(w.scope.Locks), lock)
 	w.barriers = append(w.barriers, w.path)
 	result := body()
 	w.scope.Locks = slices.Delete(slices.Clone(w.scope.Locks), at, at+1)
 	return result
+}
+
+// private reports whether the lock is on an object that this very run has made, and so excludes nobody.
+func (l Lock) private() bool {
+	on := l.On[0][0].Term
+	return len(l.On[0]) == 1 && on.Kind == logic.Object && (l.Call == nil || strings.HasPrefix(on.Text, "Reentrant"))
 }
 
 func (w *walker) takesLock(e *Event) bool {
@@ -148,9 +160,13 @@ func (w *walker) locking(e *Event, call func() Value) Value {
 		if lock.While = w.path; e.answersWhetherLocked() {
 			lock.While = w.And(w.path, w.truth(result))
 		}
-		w.scope.Locks = append(slices.Clip(w.scope.Locks), lock)
+		if !lock.private() {
+			w.scope.Locks = append(slices.Clip(w.scope.Locks), lock)
+		}
 		w.barriers = append(w.barriers, w.path)
 		return result
+	case name == "setRollbackOnly" && w.scope.Transaction != nil:
+		w.scope.Transaction.doomed = w.Or(w.scope.Transaction.doomed, w.path)
 	case HasWord(name, "unlock") || HasWord(name, "release") && (name == "release" || HasWord(name, "lock")):
 		same := func(l Lock) bool { return l.Call != nil && w.term(l.Call.Receiver) == w.term(e.Receiver) }
 		if !slices.ContainsFunc(w.scope.Locks, same) {

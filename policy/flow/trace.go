@@ -57,6 +57,8 @@ type Trace struct {
 	Result  Value
 	// Throws are the exceptions that leave the root.
 	Throws []Throw
+	// Refusal is when a throw statement or an assertion fires, even if its exception is then caught.
+	Refusal logic.Cond
 	// Stored are the values that were put in fields.
 	Stored []Value
 	// Doubts are the places that could not be read.
@@ -158,6 +160,8 @@ type Transaction struct {
 	Text string
 	// Commits is when its work is kept.
 	Commits logic.Cond
+	// Spares names the exceptions that it is told not to roll back for.
+	Spares []string
 	// Manual marks one that is begun and ended by calls, whose extent is not followed.
 	Manual bool
 	// doomed is when a method that joined it has failed, so that it can only roll back.

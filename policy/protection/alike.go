@@ -62,6 +62,9 @@ func firstAnswer(t *logic.Term) *logic.Term {
 // sameTest reports whether two atoms ask one question, of values that are alike.
 func (c *comparison) sameTest(old, now *logic.Term) bool {
 	if old, now = firstAnswer(old), firstAnswer(now); old.Kind == logic.Fails && now.Kind == logic.Fails {
+		if e := c.before.closed[old]; e != nil && len(e.Targets()) > 0 && !c.final {
+			return false // its code can say what the other arguments do
+		}
 		return firstAnswer(old.Args[0]).Text == firstAnswer(now.Args[0]).Text && c.alike(old.Args[0], now.Args[0])
 	}
 	if old.Kind == logic.Call && now.Kind == logic.Call && shareWords(old.Text, now.Text) {

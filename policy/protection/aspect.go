@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"bizguard/graphdb"
 	"bizguard/ingest/facts"
 	"bizguard/ingest/link"
 	"bizguard/policy/flow"
@@ -40,31 +39,12 @@ func (known aspects) kindOf(p *flow.Program, a flow.Annotation) Kind {
 	}
 	class := a.Link.Class
 	if _, ok := known[class]; !ok && class.InWorkspace() {
-		known[class] = slices.ContainsFunc(binders(p, class), refuses)
+		known[class] = slices.ContainsFunc(p.Binders(class), refuses)
 	}
 	if known[class] && !exempts(a) {
 		return Aspect
 	}
 	return ""
-}
-
-// binders returns the aspects, interceptors and filters that mention an annotation.
-func binders(p *flow.Program, annotation *link.Class) (classes []*link.Class) {
-	for _, m := range p.Sources(p.EdgesTo([]string{annotation.ID()}, graphdb.UsesType)) {
-		c := m.Link.Class
-		intercepts := slices.ContainsFunc(c.Ancestors(), func(t *link.Type) bool { return flow.HasWord(t.Class.Simple, "interceptor", "filter", "advice") })
-		if intercepts || c.Annotations().Find("Aspect") != nil {
-			classes = append(classes, c)
-		}
-	}
-	for _, path := range p.Link.PathsUsing("Aspect") { // a pointcut names it in a string
-		for _, m := range p.Link.File(path).Members() {
-			if strings.Contains(m.Annotations().Find("Pointcut", "Around", "Before").Text("value", "pointcut"), annotation.Name+")") {
-				classes = append(classes, m.Class)
-			}
-		}
-	}
-	return classes
 }
 
 // refuses reports whether a class throws, checks or locks of its own accord, as one that only logs does not.

@@ -40,6 +40,7 @@ func (c *checker) compare(pair flow.Pair, opened map[*flow.Method]bool) (result 
 		cmp := &comparison{checker: c, Space: logic.NewSpace(budget), opened: opened, final: round == maxRounds}
 		err := flow.Bounded(func() {
 			cmp.before = &side{Trace: flow.Walk(cmp.Space, pair.Before, flow.Options{Entered: true, Follow: follow})}
+			cmp.Rewind()
 			cmp.after = &side{Trace: flow.Walk(cmp.Space, pair.After, flow.Options{Entered: true, Follow: follow, Alias: c.OldName, Inputs: inputs(pair)})}
 			cmp.run()
 		})
@@ -81,6 +82,7 @@ func (c *comparison) run() {
 		c.outward = c.outward || p.after.Detached && !p.before[0].Detached
 	}
 	c.compareTransactions()
+	c.compareRollbacks()
 	c.compareExits()
 	c.sharpen()
 	old, now := c.before.Root, c.after.Root

@@ -86,7 +86,7 @@ func (c *comparison) widenings(was, is logic.Cond) (found []widening) {
 // explain finds where the earlier code turned the example away, and returns all the paths that it turned away there.
 func (c *comparison) explain(example logic.Example, goal logic.Cond) (widening, logic.Cond) {
 	w := widening{example: example}
-	w.throws = slices.ContainsFunc(c.before.Throws, func(t flow.Throw) bool { return c.Holds(t.When, example) })
+	w.throws = c.Holds(c.before.Refusal, example) || slices.ContainsFunc(c.before.Throws, func(t flow.Throw) bool { return c.Holds(t.When, example) })
 	turn, turned := c.before.TurnAway(c.Space, example, goal)
 	for _, e := range c.before.Events {
 		if turned && e.Index >= turn.Before {
@@ -198,6 +198,9 @@ func (c *comparison) protects(w widening) bool {
 			return false
 		}
 	}
+	if w.turn.Node != nil && c.testsLock(w.turn) {
+		return false
+	}
 	if w.throws {
 		return true
 	}
@@ -226,7 +229,23 @@ func (c *comparison) testsEmptiness(turn flow.Turn) bool {
 			return false
 		}
 	}
-	return sized
+	if !sized {
+		return false
+	}
+	// It is the empty side that must have been turned away, unlike in "refuse if any exists".
+	filled := turn.Cond(c.Space)
+	for _, atom := range c.Atoms(turn.Test) {
+		for _, operand := range atom.Args {
+			if operand.Kind == logic.Operator && operand.Text == logic.Size {
+				filled = c.Without(filled, c.Or(c.Equal(operand, c.Int(0)), c.Equal(operand.Args[0], c.Term(logic.Null, ""))))
+			}
+		}
+	}
+	return filled == turn.Cond(c.Space) && !slices.ContainsFunc(c.Atoms(turn.Test), measuresSize) || c.Possible(filled, true) == logic.False
+}
+
+func measuresSize(atom *logic.Term) bool {
+	return slices.ContainsFunc(atom.Args, func(t *logic.Term) bool { return t.Kind == logic.Operator && t.Text == logic.Size })
 }
 
 func (c *comparison) compareConditions(p pairing) {

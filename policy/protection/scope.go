@@ -2,6 +2,7 @@ package protection
 
 import (
 	"slices"
+	"strings"
 
 	"bizguard/policy/flow"
 	"bizguard/policy/flow/logic"
@@ -39,6 +40,53 @@ func (c *comparison) compareLocks(p pairing) {
 	c.lose(p.after, was[0], c.Before.MethodAt(was[0].File, was[0].Line, p.before[0].Method), loss{})
 }
 
+// testsLock reports whether a branch only asks if a lock was got, which is for compareLocks to judge.
+func (c *comparison) testsLock(turn flow.Turn) bool {
+	tests := func(l flow.Lock) bool {
+		return l.Call != nil && len(l.Call.Followed) == 0 && c.And(turn.Cond(c.Space), l.While) == logic.False && c.And(turn.When, l.While) != logic.False &&
+			c.Without(c.Without(turn.When, turn.Cond(c.Space)), l.While) == logic.False
+	}
+	return slices.ContainsFunc(c.before.Events[turn.Before:], func(e *flow.Event) bool { return slices.ContainsFunc(e.Locks, tests) })
+}
+
+// compareRollbacks finds a failure that used to undo a transaction's other writes, and now leaves them.
+func (c *comparison) compareRollbacks() {
+	byHand := slices.ContainsFunc(c.after.Events, func(e *flow.Event) bool { return e.Node.Text == "setRollbackOnly" })
+	for _, p := range c.pairs {
+		was, is := p.before[0].Transaction, p.after.Transaction
+		if p.copied || was == nil || is == nil || is.Manual {
+			continue
+		}
+		var how string
+		switch {
+		case len(is.Spares) > len(was.Spares):
+			how = ", which no longer rolls back for " + strings.Join(is.Spares, " or ")
+		case c.sparesThrow(was, is, p):
+			how = ", which no longer rolls back for a checked exception that follows it"
+		case p.after.Swallowed && !p.before[0].Swallowed && len(p.after.Effects) > 0 && !byHand && !p.after.Handling &&
+			slices.ContainsFunc(c.pairs, func(q pairing) bool { return q.after.Transaction == is && !q.after.Swallowed && c.writes(q.after) }):
+			how = ": its failure is now caught, and the other writes are kept without it"
+		}
+		if how != "" && c.writes(p.after) {
+			c.loseTransaction(p, loss{how: how})
+		}
+	}
+}
+
+func (c *comparison) sparesThrow(was, is *flow.Transaction, p pairing) bool {
+	spared := func(trace *side, t *flow.Transaction, e *flow.Event) bool {
+		return slices.ContainsFunc(trace.Throws, func(thrown flow.Throw) bool {
+			return c.And(c.And(thrown.When, e.Done), t.Commits) != logic.False && thrown.Checked()
+		})
+	}
+	return was.Text != is.Text && spared(c.after, is, p.after) && !spared(c.before, was, p.before[0])
+}
+
+func (c *comparison) loseTransaction(p pairing, l loss) {
+	t := p.before[0].Transaction
+	c.lose(p.after, Protection{Kind: Transaction, Text: t.Text, File: t.File, Line: t.Line}, c.Before.MethodAt(t.File, t.Line, c.before.Root), l)
+}
+
 func (c *comparison) writes(e *flow.Event) bool {
 	lead := c.reach.at(e)
 	return lead != nil && lead.effect.Kind == flow.Write
@@ -60,12 +108,12 @@ func (c *comparison) compareTransactions() {
 				c.And(p.after.When, q.after.When) == logic.False || !c.writes(p.after) || !c.writes(q.after) {
 				continue
 			}
-			t, l := p.before[0].Transaction, loss{how: ", so some of its rows may be kept without the others"}
+			l := loss{how: ", so some of its rows may be kept without the others"}
 			if q.after != p.after {
 				l.how = ", which it shared with " + c.reach.at(q.after).effect.String()
 				l.notes = append(l.notes, q.after.Note("this may be kept without it"))
 			}
-			c.lose(p.after, Protection{Kind: Transaction, Text: t.Text, File: t.File, Line: t.Line}, c.Before.MethodAt(t.File, t.Line, c.before.Root), l)
+			c.loseTransaction(p, l)
 			return
 		}
 		if p.after.Transaction == nil && len(p.after.Effects) == 0 && c.writes(p.after) {

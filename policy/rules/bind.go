@@ -23,6 +23,8 @@ type bound struct {
 	tables   []string
 	needs    []need
 	unbound  []string
+	// lostName says that the change is what unbinds a name.
+	lostName bool
 	// throws gathers the guards that refuse by a throw of their own; those in mustThrow did so before the change.
 	throws, mustThrow map[string]bool
 }
@@ -93,7 +95,7 @@ func (b *bound) callsLibrary(n *name) bool {
 	if len(n.sites(b.program)) > 0 || b.effect == nil {
 		return b.effect != nil
 	}
-	near, _ := ancestors(holders(b.effect.sites), nil)
+	near, _ := ancestors(holders(b.effect.sites))
 	for m := range near {
 		if body := m.Resolved(); body != nil && slices.ContainsFunc(body.Calls, func(call *facts.Node) bool { return n.surely(flow.Site{Method: m, Node: call}) }) {
 			return true
@@ -224,17 +226,15 @@ func holders(sites []flow.Site) []*flow.Method {
 // maxAncestors bounds the search for the methods that lead to a guard or another effect.
 const maxAncestors = 2000
 
-// ancestors returns the methods and all that may call them, without looking above those in stop.
-func ancestors(methods []*flow.Method, stop map[*flow.Method]bool) (found map[*flow.Method]bool, complete bool) {
+// ancestors returns the methods and all that may call them.
+func ancestors(methods []*flow.Method) (found map[*flow.Method]bool, complete bool) {
 	found = map[*flow.Method]bool{}
 	for queue := slices.Clone(methods); len(queue) > 0; queue = queue[1:] {
 		if m := queue[0]; !found[m] {
 			if found[m] = true; len(found) > maxAncestors {
 				return found, false
 			}
-			if !stop[m] {
-				queue = append(queue, m.Callers()...)
-			}
+			queue = append(queue, m.Callers()...)
 		}
 	}
 	return found, true

@@ -73,11 +73,11 @@ func Check(c *flow.Change, edits []source.Edit, inForce, base []governance.Rule)
 		declared := slices.ContainsFunc(base, func(r governance.Rule) bool {
 			return r.ID == rule.ID && r.Effect == earlier.Effect && fmt.Sprint(r.Requires) == fmt.Sprint(earlier.Requires)
 		})
+		after.lostName = len(after.unbound) > len(before.unbound)
 		for _, complaint := range after.unbound {
-			caused := !declared || len(after.unbound) > len(before.unbound)
-			findings = append(findings, unbound(rule, complaint, caused && rule.Enforced()))
+			findings = append(findings, unbound(rule, complaint, (!declared || after.lostName) && rule.Enforced()))
 		}
-		findings = append(findings, compare(c, before, after)...)
+		findings = slices.Concat(findings, compare(c, before, after), after.reflections(c))
 	}
 	return findings
 }
@@ -179,7 +179,7 @@ func (b *bound) finding(c *flow.Change, fault Fault) policy.Finding {
 		finding.Message += "; it writes the same table as " + b.Effect.Call
 	}
 	// A name that is gone while new code is called may be a rename that could not be followed.
-	perhapsRenamed := len(b.unbound) > 0 && slices.ContainsFunc(c.Edited, func(pair flow.Pair) bool {
+	perhapsRenamed := b.lostName && slices.ContainsFunc(c.Edited, func(pair flow.Pair) bool {
 		return pair.Before == nil && !pair.After.IsField() && len(pair.After.Callers()) > 0
 	})
 	switch {

@@ -103,7 +103,7 @@ func (n need) local() bool {
 
 func (p *prover) climb(start []*flow.Method, needs []int, landmarks []*flow.Method) {
 	var complete bool
-	p.relevant, complete = ancestors(landmarks, nil)
+	p.relevant, complete = ancestors(landmarks)
 	p.partial, p.open = !complete, map[*flow.Method][]int{}
 	// asked holds what the callees of a method leave open. A method is examined again whenever another of them does.
 	asked, queue := map[*flow.Method][]int{}, slices.Clone(start)

@@ -37,12 +37,15 @@ type conjunction struct{ a, b, result Cond }
 // Space owns terms and conditions. It is not safe for concurrent use.
 type Space struct {
 	nodes  []node
-	unique []uint32      // open addressing over nodes
-	memo   []conjunction // lossy, as large as unique
-	atoms  []*Term       // by level; level 0 is the constants'
-	terms  map[termKey]*Term
-	work   int
-	limit  int
+	unique []uint32         // open addressing over nodes
+	memo   []conjunction    // lossy, as large as unique
+	atoms  map[uint32]*Term // by level; level 0 is the constants'
+	// top is the highest level, and cursor the one after which a second pass puts its next new atom.
+	top, cursor uint32
+	second      bool
+	terms       map[termKey]*Term
+	work        int
+	limit       int
 }
 
 // NewSpace returns a space that does at most limit steps of work.
@@ -50,7 +53,7 @@ func NewSpace(limit int) *Space {
 	const initial = 256
 	return &Space{
 		nodes: make([]node, 1, initial/2), unique: make([]uint32, initial), memo: make([]conjunction, initial),
-		atoms: []*Term{nil}, terms: map[termKey]*Term{}, limit: limit,
+		atoms: map[uint32]*Term{}, terms: map[termKey]*Term{}, limit: limit,
 	}
 }
 
@@ -67,11 +70,25 @@ func (s *Space) Work() int { return s.work }
 // Atom returns the condition that a term is true, with no look at its meaning.
 func (s *Space) Atom(t *Term) Cond {
 	if t.level == 0 {
-		t.level = uint32(len(s.atoms))
-		s.atoms = append(s.atoms, t)
+		if t.level = s.top + gap; s.second {
+			for t.level = s.cursor + 1; s.atoms[t.level] != nil; {
+				t.level++
+			}
+		}
+		s.atoms[t.level], s.top = t, max(s.top, t.level)
+	}
+	if s.second && !t.revisited {
+		s.cursor, t.revisited = t.level, true
 	}
 	return s.node(t.level, False, True)
 }
+
+// gap is the room that the first pass leaves between two levels.
+const gap = 256
+
+// Rewind begins a second pass over much the same code. Its new atoms go beside the old ones that it last met:
+// a diagram grows exponentially when atoms that belong together lie far apart.
+func (s *Space) Rewind() { s.second, s.cursor = true, 0 }
 
 func (s *Space) slot(a, b, c uint32) int {
 	h := (uint64(a)*0x9E3779B97F4A7C15 ^ uint64(b)*0xC2B2AE3D27D4EB4F ^ uint64(c)*0x165667B19E3779F9) >> 32
@@ -206,7 +223,7 @@ func (s *Space) rebuild(atom *Term, low, high Cond) Cond {
 	return s.If(s.Atom(atom), high, low)
 }
 
-// Atoms lists what the conditions depend on, in the order in which the atoms were made.
+// Atoms lists what the conditions depend on, in the order in which the code meets the atoms.
 func (s *Space) Atoms(conds ...Cond) []*Term {
 	seen := map[Cond]bool{}
 	var levels []uint32

@@ -55,6 +55,8 @@ type Term struct {
 	// ID grows with the order of making.
 	ID    uint32
 	level uint32
+	// revisited marks an atom that the second pass has met.
+	revisited bool
 }
 
 type termKey struct {
