@@ -7,10 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"bizguard/ingest/facts"
+	"bizguard/ingest/source"
 	"bizguard/internal/problem"
 )
 
@@ -22,8 +20,11 @@ func Wanted(file string) bool {
 	if strings.Contains("/"+file, "/node_modules/") {
 		return false
 	}
-	return languages[path.Ext(file)] != nil || slices.ContainsFunc(readers, func(r facts.Reader) bool { return r.Wants(file) })
+	return IsSource(file) || slices.ContainsFunc(readers, func(r facts.Reader) bool { return r.Wants(file) })
 }
+
+// IsSource reports whether a path is program source in a language that is read.
+func IsSource(file string) bool { return languages[path.Ext(file)] != nil }
 
 // Read returns the facts of a file, or nil if nothing reads it.
 func Read(file string, content []byte) (read *facts.File) {
@@ -33,10 +34,7 @@ func Read(file string, content []byte) (read *facts.File) {
 			read = refused("UNREADABLE", fmt.Sprint("the file could not be read: ", cause))
 		}
 	}()
-	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), content)
-	if err != nil {
-		return refused("UNREADABLE", err.Error())
-	}
+	text := source.Text(content)
 	if frontEnd := languages[path.Ext(file)]; frontEnd != nil {
 		if len(text) > MaxSourceSize {
 			return refused("OVER_LIMIT", fmt.Sprintf("the file is over the limit of %d MiB", MaxSourceSize>>20))

@@ -77,3 +77,6 @@ func (s *contentSum) add(path, hash string, sign int64) {
 		s.Add(&s.Int, term.Mul(term, big.NewInt(sign)))
 	}
 }
+
+// FilesRead counts the files that have facts.
+func (s *Snapshot) FilesRead() int { return len(link.AllPaths(s.view)) }

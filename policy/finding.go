@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"bizguard/graphdb"
+	"bizguard/policy/flow"
 )
 
 // Verdict is one of the five outcomes.
@@ -54,10 +55,4 @@ type Finding struct {
 }
 
 // Evidence is one step of a finding's proof.
-type Evidence struct {
-	File   string `json:"file"`
-	Line   int    `json:"line"`
-	Note   string `json:"note"`
-	Source string `json:"source,omitempty"`
-	Before bool   `json:"before,omitempty"`
-}
+type Evidence = flow.Evidence

@@ -5,6 +5,7 @@ import (
 	"bizguard/ingest/governance"
 	"bizguard/ingest/link"
 	"bizguard/ingest/source"
+	"bizguard/policy/flow"
 	"bizguard/query"
 )
 
@@ -12,7 +13,11 @@ import (
 type Input struct {
 	// Before and After resolve lazily. State() of each gives its graph, and PartOf a file's share of it.
 	Before, After *link.Program
-	Edits         []source.Edit
+	// Code pairs the members of the edited files across renames and moves.
+	Code  *flow.Change
+	Edits []source.Edit
+	// Tree holds the files before the change.
+	Tree source.Tree
 	// Relinked lists the files, edited or not, whose nodes, edges, unknowns or ports differ.
 	Relinked []string
 	Changed  []query.Symbol

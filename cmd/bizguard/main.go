@@ -8,6 +8,9 @@ import (
 	"os"
 
 	"github.com/spf13/cobra"
+
+	"bizguard/internal/problem"
+	"bizguard/internal/version"
 )
 
 // exitFailure is also the code of CHECK_INCOMPLETE, so a failure never reads as a verdict.
@@ -35,6 +38,9 @@ func run() int {
 		return int(code)
 	}
 	fmt.Fprintln(os.Stderr, "bizguard:", err)
+	if cause := (problem.Problem{}); errors.As(err, &cause) && cause.Remedy != "" {
+		fmt.Fprintln(os.Stderr, cause.Remedy)
+	}
 	return exitFailure
 }
 
@@ -42,6 +48,7 @@ func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "bizguard",
 		Short:         "A safety gate for changes to Java microservice systems",
+		Version:       version.Engine(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
@@ -50,4 +57,11 @@ func rootCommand() *cobra.Command {
 		root.AddCommand(command(g))
 	}
 	return root
+}
+
+// group returns a command that only holds others. A word that is none of them is an error, not a request for help.
+func group(name, short string, children ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{Use: name, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
+	cmd.AddCommand(children...)
+	return cmd
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"bizguard/ingest/facts"
-	"bizguard/policy"
 	"bizguard/policy/flow/logic"
 )
 
@@ -40,14 +39,23 @@ func (t *Trace) TurnAway(s *logic.Space, example logic.Example, goal logic.Cond)
 	return Turn{}, false
 }
 
+// Evidence is one step of a proof.
+type Evidence struct {
+	File   string `json:"file"`
+	Line   int    `json:"line"`
+	Note   string `json:"note"`
+	Source string `json:"source,omitempty"`
+	Before bool   `json:"before,omitempty"`
+}
+
 // Note is evidence at a site.
-func (s Site) Note(text string) policy.Evidence {
-	return policy.Evidence{File: s.Method.File, Line: s.Line(), Note: text}
+func (s Site) Note(text string) Evidence {
+	return Evidence{File: s.Method.File, Line: s.Line(), Note: text}
 }
 
 // Path returns the way from the root into the frame, as evidence.
-func (f *Frame) Path() []policy.Evidence {
-	var steps []policy.Evidence
+func (f *Frame) Path() []Evidence {
+	var steps []Evidence
 	for frame := range f.Stack() {
 		switch {
 		case frame.Call == nil:

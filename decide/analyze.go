@@ -1,0 +1,199 @@
+package decide
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"bizguard/graphdb"
+	"bizguard/ingest"
+	"bizguard/ingest/governance"
+	"bizguard/ingest/source"
+	"bizguard/internal/problem"
+	"bizguard/policy"
+	"bizguard/policy/flow"
+	"bizguard/policy/rules"
+	"bizguard/query"
+)
+
+// Subject is a change with both of its states linked.
+type Subject struct {
+	source.Change
+	// Old is the snapshot of Change.Before, and New its overlay.
+	Old, New *ingest.Snapshot
+	// Graph is Old's graph, in the store that is to give the evidence of impact.
+	Graph graphdb.Graph
+	// RepositoryOf returns the folder of the repository that holds a path.
+	RepositoryOf func(path string) string
+}
+
+// maxListed bounds the changed symbols and the unknowns that a decision lists.
+const maxListed = 50
+
+// Analyze runs the checks and follows the change's impact.
+func Analyze(ctx context.Context, s Subject, checks []policy.Check) (Analysis, error) {
+	in, findings, err := s.input()
+	if err != nil {
+		return Analysis{}, err
+	}
+	a := Analysis{Base: s.Old.Digest(), Result: s.New.Digest(), Edits: editsDigest(s.Edits), Content: contentDigest(s.Edits, in.Changed), Checked: checked(in, checks)}
+	for _, check := range checks {
+		if err := ctx.Err(); err != nil {
+			return Analysis{}, err
+		}
+		findings = append(findings, check.Run(in)...)
+	}
+	impact, err := query.ImpactOf(ctx, s.Graph, in.Before, seeds(in.Changed))
+	if err != nil {
+		return Analysis{}, err
+	}
+	capabilities := capabilitiesReached(in, impact)
+	a.Impact = summarise(in, impact, capabilities)
+	a.findTests(s, in, impact, capabilities)
+	a.Findings = completed(in, findings)
+	a.Unknowns = unknownsOf(in, impact, a.Findings)
+	if err := s.quote(a.Findings); err != nil {
+		return Analysis{}, err
+	}
+	return a, errors.Join(s.Old.Err(), s.New.Err())
+}
+
+func (s Subject) input() (*policy.Input, []policy.Finding, error) {
+	code := flow.NewChange(s.Old.State, s.New.State, s.Edits)
+	in := &policy.Input{Before: code.Before.Link, After: code.After.Link, Code: code, Edits: s.Edits, Tree: s.Before, Relinked: s.New.Relinked}
+	in.Changed = query.ChangedSymbols(in.Before, in.After, s.Edits, in.Relinked)
+	files, err := GovernanceFiles(s.Old, s.Before)
+	if err != nil {
+		return nil, nil, err
+	}
+	base, problems := governance.Parse(files)
+	changed := base
+	if slices.ContainsFunc(s.Edits, func(e source.Edit) bool { return governance.Wants(e.OldPath) || governance.Wants(e.NewPath) }) {
+		for _, e := range s.Edits {
+			delete(files, e.OldPath)
+		}
+		for _, e := range s.Edits {
+			files[e.NewPath] = e.New
+		}
+		changed, problems = governance.Parse(files)
+	}
+	inForce, findings := rules.InForce(code, base, changed)
+	in.Governance, in.Base = inForce, base
+	for _, p := range problems {
+		findings = append(findings, problemFinding("governance/invalid", p))
+	}
+	return in, findings, nil
+}
+
+// GovernanceFiles returns the content of a state's .bizguard files.
+func GovernanceFiles(snapshot *ingest.Snapshot, tree source.Tree) (map[string][]byte, error) {
+	return source.ReadAll(tree, slices.DeleteFunc(snapshot.Paths(""), func(path string) bool {
+		return !strings.Contains(path, governance.Folder) || !governance.Wants(path)
+	})...)
+}
+
+func problemFinding(rule string, p problem.Problem) policy.Finding {
+	return policy.Finding{Rule: rule, Decision: policy.CheckIncomplete, Message: p.Message, File: p.File, Line: p.Line, Subject: p.File + " " + p.Message,
+		Evidence: []policy.Evidence{}, Breaks: []string{}, Remedy: cmp.Or(p.Remedy, "Correct this and check again.")}
+}
+
+// Failed returns the analysis of a change that could not be read or judged. Input is what was given, if anything.
+func Failed(input []byte, cause error) Analysis {
+	var list problem.List
+	if one := (problem.Problem{}); errors.As(cause, &one) {
+		list = problem.List{one}
+	} else if !errors.As(cause, &list) {
+		list = problem.List{{Code: "FAILED", Message: cause.Error(), Remedy: "Check again once the cause is gone."}}
+	}
+	a := Analysis{Edits: digest(string(input)), Content: digest(string(input)),
+		Impact:  Impact{Services: []query.ServiceImpact{}, Changed: []query.Symbol{}, Capabilities: []string{}, Invariants: []string{}},
+		Checked: Checked{Checks: []string{}, Rules: []string{}, Files: []File{}, Gaps: []string{"nothing was checked"}}}
+	for _, p := range list {
+		a.Findings = append(a.Findings, masked(problemFinding("input/"+strings.ToLower(strings.ReplaceAll(p.Code, "_", "-")), p)))
+	}
+	return a
+}
+
+// seeds returns the production symbols that change. A changed test alters no behaviour.
+func seeds(changed []query.Symbol) (nodes []graphdb.Node) {
+	for _, symbol := range changed {
+		if kind := graphdb.Kinds[symbol.Type]; !symbol.Test && kind != graphdb.Business && kind != graphdb.Organization {
+			nodes = append(nodes, symbol.Node)
+		}
+	}
+	return nodes
+}
+
+func summarise(in *policy.Input, impact *query.Impact, capabilities []governance.Capability) Impact {
+	summary := Impact{Services: impact.Services, Changed: in.Changed[:min(len(in.Changed), maxListed)], ChangedCount: len(in.Changed), AffectedCount: len(impact.Affected)}
+	for _, c := range capabilities {
+		summary.Capabilities = append(summary.Capabilities, c.ID)
+	}
+	for _, invariant := range impact.OfType(graphdb.Invariant) {
+		summary.Invariants = append(summary.Invariants, strings.TrimPrefix(invariant.ID, "invariant://"))
+	}
+	summary.Capabilities, summary.Invariants = distinct(summary.Capabilities), distinct(summary.Invariants)
+	return summary
+}
+
+func checked(in *policy.Input, checks []policy.Check) Checked {
+	c := Checked{Checks: []string{}, Files: []File{}, Gaps: []string{}}
+	for _, check := range checks {
+		c.Checks = append(c.Checks, check.Name)
+	}
+	for _, rule := range in.Governance.Rules {
+		if rule.Mode != governance.Draft {
+			c.Rules = append(c.Rules, rule.ID)
+		}
+	}
+	c.Rules = distinct(c.Rules)
+	for _, e := range in.Edits {
+		file := File{Path: e.Path(), Status: "modified"}
+		switch {
+		case e.OldPath == "":
+			file.Status = "added"
+		case e.NewPath == "":
+			file.Status = "deleted"
+		case e.OldPath != e.NewPath:
+			file.Status = "renamed"
+		}
+		if read := cmp.Or(in.After.File(e.NewPath), in.Before.File(e.OldPath)); read != nil && read.Facts.Format != "refused" {
+			file.Format = read.Facts.Format
+		} else if governance.Wants(file.Path) {
+			file.Format = "governance"
+		}
+		c.Files = append(c.Files, file)
+	}
+	return c
+}
+
+// unknownsOf lists first the unknowns that stop the change, then those in changed code, then those on its way.
+func unknownsOf(in *policy.Input, impact *query.Impact, findings []policy.Finding) (unknowns []graphdb.Unknown) {
+	add := func(u graphdb.Unknown) {
+		if len(unknowns) < maxListed && !slices.ContainsFunc(unknowns, func(other graphdb.Unknown) bool {
+			return other.Code == u.Code && other.File == u.File && other.Node == u.Node && other.Message == u.Message
+		}) {
+			unknowns = append(unknowns, u)
+		}
+	}
+	for _, f := range findings {
+		if f.Unknown != nil {
+			add(*f.Unknown)
+		}
+	}
+	for _, e := range in.Edits {
+		for _, u := range in.After.State().PartOf(e.NewPath).Unknowns {
+			if u.Node == "" || impact.Reaches(u.Node) {
+				add(u)
+			}
+		}
+	}
+	if len(impact.Affected) > 0 {
+		for _, u := range impact.Unknowns(in.After.State().Graph().Unknowns()) {
+			add(u)
+		}
+	}
+	return unknowns
+}

@@ -1,0 +1,59 @@
+package decide
+
+import (
+	"fmt"
+	"slices"
+
+	"bizguard/graphdb"
+	"bizguard/ingest/extract/organization"
+	"bizguard/ingest/governance"
+	"bizguard/ingest/source"
+	"bizguard/policy"
+	"bizguard/query"
+)
+
+// maxTests bounds the test classes that the graph adds, since a change to a hub reaches nearly all.
+const maxTests = 20
+
+// capabilitiesReached returns those whose code depends on the change, or in whose paths behaviour changes.
+func capabilitiesReached(in *policy.Input, impact *query.Impact) (reached []governance.Capability) {
+	for _, c := range in.Governance.Catalog.Capabilities {
+		if impact.Reaches(organization.CapabilityID(c.ID)) ||
+			slices.ContainsFunc(impact.Seeds, func(n graphdb.Node) bool { return organization.Covers(c, n.File) }) {
+			reached = append(reached, c)
+		}
+	}
+	return reached
+}
+
+// findTests requires tests where behaviour changes on a path to an invariant, a capability or another service.
+func (a *Analysis) findTests(s Subject, in *policy.Input, impact *query.Impact, capabilities []governance.Capability) {
+	finder := query.TestFinder{Program: in.After, Exists: func(path string) bool { return s.New.Hash(path) != "" }}
+	for _, c := range capabilities {
+		for _, test := range finder.Demanded(c) {
+			if !slices.ContainsFunc(a.RequiredTests, func(t query.Test) bool {
+				return t.Name == test.Name && t.Dir == test.Dir && slices.Equal(t.Command, test.Command)
+			}) {
+				a.RequiredTests = append(a.RequiredTests, test)
+			}
+		}
+	}
+	matters := len(capabilities)+len(a.Impact.Invariants) > 0 || len(impact.Services) > 1
+	reaching, more := finder.Reaching(impact, in.Code.NewID, maxTests)
+	for _, test := range reaching {
+		own := slices.ContainsFunc(s.Edits, func(e source.Edit) bool { return s.RepositoryOf(e.Path()) == s.RepositoryOf(test.File) })
+		switch {
+		case slices.ContainsFunc(a.RequiredTests, func(t query.Test) bool { return t.Name == test.Name && t.File == test.File }):
+		case matters && own:
+			a.RequiredTests = append(a.RequiredTests, test)
+		default:
+			a.AdvisedTests = append(a.AdvisedTests, test)
+		}
+	}
+	if more > 0 {
+		a.Checked.Gaps = append(a.Checked.Gaps, fmt.Sprintf("%d more test classes reach the change from further away", more))
+	}
+	if len(impact.Seeds) > 0 && len(reaching)+len(a.RequiredTests) == 0 {
+		a.Checked.Gaps = append(a.Checked.Gaps, "no test is known to reach the change")
+	}
+}

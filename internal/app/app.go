@@ -1,0 +1,159 @@
+// Package app opens a workspace and wires the stores. It is all that the CLI, the API, MCP and the hooks call.
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"sync"
+	"time"
+
+	"bizguard/graphdb"
+	"bizguard/ingest"
+	"bizguard/ingest/workspace"
+	"bizguard/internal/home"
+	"bizguard/internal/journal"
+	"bizguard/internal/layers"
+)
+
+// Options says which workspace to open, and how.
+type Options struct {
+	Dir string
+	// Progress, if set, hears of long indexing.
+	Progress ingest.Progress
+	// Home, if set, holds the index and the journal in place of the user's folders.
+	Home string
+}
+
+// App is one opened workspace. Each call sees the files as they are then. It is safe for concurrent use.
+type App struct {
+	Workspace *workspace.Workspace
+	index     ingest.Index
+
+	journalPath  string
+	journalMutex sync.Mutex
+	journal      *journal.Journal
+}
+
+// Open opens a workspace. It reads no source yet.
+func Open(options Options) (*App, error) {
+	w, err := workspace.Open(options.Dir)
+	if err != nil {
+		return nil, err
+	}
+	a := &App{Workspace: w, index: ingest.Index{Progress: options.Progress}}
+	if options.Home != "" {
+		a.index.Dir, a.journalPath = filepath.Join(options.Home, "index"), filepath.Join(options.Home, "journal.db")
+		return a, nil
+	}
+	if a.index.Dir, err = indexFolder(w.Root); err != nil {
+		return nil, err
+	}
+	a.journalPath, err = journal.WorkspacePath(w.Root)
+	return a, err
+}
+
+// indexFolder is particular to the executable, since another build may read the same source differently.
+func indexFolder(root string) (string, error) {
+	cache, err := home.Cache()
+	if err != nil {
+		return "", err
+	}
+	executable, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	info, err := os.Stat(executable)
+	if err != nil {
+		return "", err
+	}
+	parent := filepath.Join(cache, "index", home.Slug(root))
+	dir := filepath.Join(parent, fmt.Sprintf("%x-%x", info.ModTime().UnixNano(), info.Size()))
+	if _, err := os.Stat(dir); err != nil {
+		dropOtherBuilds(parent)
+	}
+	return dir, nil
+}
+
+// dropOtherBuilds keeps the index that was written last, which a server may still be using.
+func dropOtherBuilds(parent string) {
+	entries, _ := os.ReadDir(parent)
+	written := func(e os.DirEntry) time.Time {
+		if info, err := e.Info(); err == nil {
+			return info.ModTime()
+		}
+		return time.Time{}
+	}
+	slices.SortFunc(entries, func(a, b os.DirEntry) int { return written(b).Compare(written(a)) })
+	for _, e := range entries[min(1, len(entries)):] {
+		_ = os.RemoveAll(filepath.Join(parent, e.Name()))
+	}
+}
+
+// Journal returns the workspace's journal, opening it on first use.
+func (a *App) Journal() (*journal.Journal, error) {
+	a.journalMutex.Lock()
+	defer a.journalMutex.Unlock()
+	var err error
+	if a.journal == nil {
+		a.journal, err = journal.Open(a.journalPath)
+	}
+	return a.journal, err
+}
+
+// Close releases the stores.
+func (a *App) Close() error {
+	a.journalMutex.Lock()
+	defer a.journalMutex.Unlock()
+	if a.journal == nil {
+		return nil
+	}
+	return a.journal.Close()
+}
+
+// graphOf returns a snapshot's graph in the store that answers impact queries.
+func (a *App) graphOf(_ context.Context, snapshot *ingest.Snapshot) (graphdb.Graph, error) {
+	return snapshot.Graph().Graph(), nil
+}
+
+// repositoryOf returns the folder of the repository that holds a path.
+func (a *App) repositoryOf(path string) string {
+	if repository := a.Workspace.RepositoryOf(path); repository != nil {
+		return repository.Dir
+	}
+	return ""
+}
+
+// errInternal marks a panic.
+var errInternal = errors.New("internal error")
+
+// mending runs work that reads the index. If the index turns out damaged, it is rebuilt and the work runs again.
+// A panic comes back as an error, so that it can never read as a verdict.
+func mending[T any](a *App, work func(watch func(*ingest.Snapshot)) (T, error)) (T, error) {
+	attempt := func() (result T, err error) {
+		var used []*ingest.Snapshot
+		defer func() {
+			if cause := recover(); cause != nil {
+				err = fmt.Errorf("%w: %v", errInternal, cause)
+				if os.Getenv("BIZGUARD_DEBUG") != "" {
+					err = fmt.Errorf("%w\n%s", err, debug.Stack())
+				}
+			}
+			for _, snapshot := range used {
+				if damage := snapshot.Err(); damage != nil {
+					err = damage
+				}
+			}
+		}()
+		return work(func(s *ingest.Snapshot) { used = append(used, s) })
+	}
+	result, err := attempt()
+	if errors.Is(err, layers.ErrDamaged) && a.index.Discard() == nil {
+		return attempt()
+	}
+	return result, err
+}

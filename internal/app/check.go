@@ -1,0 +1,86 @@
+package app
+
+import (
+	"context"
+	"fmt"
+
+	"bizguard/decide"
+	"bizguard/ingest"
+	"bizguard/ingest/source"
+	"bizguard/internal/journal"
+	"bizguard/internal/problem"
+)
+
+// Request names a change. The zero Request is all uncommitted work.
+type Request struct {
+	// Diff, if not nil, is the change.
+	Diff   []byte
+	Staged bool
+	// Base is a revision: the change is all since its merge base with HEAD.
+	Base string
+	// Actor is who asks, for the journal.
+	Actor string
+}
+
+// DecisionKind is the kind of the journal's entries that hold a decide.Decision. Their subject is its change id.
+const DecisionKind = "decision"
+
+// Change reads the change that a request names.
+func (a *App) Change(r Request) (source.Change, error) {
+	switch {
+	case r.Diff != nil && (r.Staged || r.Base != "") || r.Staged && r.Base != "":
+		return source.Change{}, problem.Problem{Code: "AMBIGUOUS_CHANGE", Message: "only one of a diff, the staged files and a base can be the change"}
+	case r.Diff != nil:
+		return a.Workspace.FromDiff(r.Diff)
+	case r.Staged:
+		return a.Workspace.Staged()
+	case r.Base != "":
+		return a.Workspace.SinceBase(r.Base)
+	}
+	return a.Workspace.Uncommitted()
+}
+
+// Check decides on a change and records the decision. Whatever keeps it from being judged makes it
+// CHECK_INCOMPLETE; an error says only that the decision could not be recorded.
+func (a *App) Check(ctx context.Context, r Request) (decide.Decision, error) {
+	var analysis decide.Analysis
+	change, err := a.Change(r)
+	if err == nil {
+		analysis, err = a.Analyze(ctx, change)
+	}
+	if err != nil {
+		analysis = decide.Failed(r.Diff, err)
+	}
+	decision := decide.Decide(analysis)
+	j, err := a.Journal()
+	if err == nil {
+		_, err = j.Append(ctx, journal.Draft{Kind: DecisionKind, Subject: decision.ChangeID, Actor: r.Actor, Body: decision})
+	}
+	if err != nil {
+		return decision, fmt.Errorf("the decision could not be recorded: %w", err)
+	}
+	return decision, nil
+}
+
+// Analyze runs the checks on a change, and records nothing.
+func (a *App) Analyze(ctx context.Context, change source.Change) (decide.Analysis, error) {
+	return WithSubject(ctx, a, change, func(s decide.Subject) (decide.Analysis, error) { return decide.Analyze(ctx, s, checks) })
+}
+
+// WithSubject links both states of a change and gives them to use, which may run twice.
+func WithSubject[T any](ctx context.Context, a *App, change source.Change, use func(decide.Subject) (T, error)) (T, error) {
+	return mending(a, func(watch func(*ingest.Snapshot)) (none T, err error) {
+		s := decide.Subject{Change: change, RepositoryOf: a.repositoryOf}
+		if s.Old, err = a.index.Snapshot(ctx, change.Before); err != nil {
+			return none, err
+		}
+		watch(s.Old)
+		if s.New, err = a.index.Overlay(ctx, s.Old, change.Edits); err != nil {
+			return none, err
+		}
+		if s.Graph, err = a.graphOf(ctx, s.Old); err != nil {
+			return none, err
+		}
+		return use(s)
+	})
+}

@@ -1,0 +1,18 @@
+package app
+
+import (
+	"bizguard/policy"
+	"bizguard/policy/files"
+	"bizguard/policy/protection"
+	"bizguard/policy/rules"
+)
+
+// checks lists what every change goes through.
+var checks = []policy.Check{
+	files.Readable,
+	{Name: "declared rules", Run: func(in *policy.Input) []policy.Finding {
+		return rules.Check(in.Code, in.Edits, in.Governance.Rules, in.Base.Rules)
+	}},
+	{Name: "inferred protections", Run: func(in *policy.Input) []policy.Finding { return protection.Check(in.Code) }},
+	files.Secrets,
+}

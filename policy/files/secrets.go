@@ -1,0 +1,80 @@
+package files
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/goccy/go-yaml"
+
+	"bizguard/guard/secrets"
+	"bizguard/ingest/governance"
+	"bizguard/ingest/source"
+	"bizguard/policy"
+)
+
+const guardFile = governance.Folder + "/guard.yaml"
+
+// Secrets reports each credential that a change adds. One that only moves is not new.
+var Secrets = policy.Check{Name: "secrets", Run: func(in *policy.Input) (findings []policy.Finding) {
+	var known []secrets.Finding
+	var exemptions []secrets.Exemption
+	prepared := false
+	for _, edit := range in.Edits {
+		if edit.Path() == guardFile || edit.OldPath == guardFile {
+			findings = append(findings, weakenedGuard(edit)...)
+		}
+		if edit.Ignored {
+			continue
+		}
+		found := scan(edit.NewPath, edit.New)
+		if len(found) > 0 && !prepared {
+			for _, other := range in.Edits {
+				known = append(known, scan(other.OldPath, other.Old)...)
+			}
+			// The base's exemptions count, so that a change cannot exempt itself. Unreadable ones exempt nothing.
+			base, _ := source.ReadAll(in.Tree, guardFile)
+			exemptions, prepared = readGuard(base[guardFile]).Exemptions, true
+		}
+		for _, secret := range secrets.Without(secrets.Added(known, found), edit.NewPath, exemptions) {
+			findings = append(findings, policy.Finding{Rule: "secret/added", Decision: policy.RequireApproval, File: edit.NewPath, Line: secret.Line,
+				Message: "the change adds a credential (" + secret.Rule + ")", Subject: edit.NewPath + " " + secret.Hash,
+				Remedy: "Read it from the environment or a secret store. If it was real and has been shared, replace it."})
+		}
+	}
+	return findings
+}}
+
+func scan(file string, content []byte) []secrets.Finding {
+	if len(content) == 0 || bytes.IndexByte(content[:min(len(content), 8000)], 0) >= 0 {
+		return nil
+	}
+	return secrets.Scan(file, string(content))
+}
+
+type guardSettings struct {
+	Protected  []string            `json:"protected"`
+	Exemptions []secrets.Exemption `json:"exemptions"`
+}
+
+// readGuard takes a file that does not parse to say nothing; the guard itself reports it.
+func readGuard(content []byte) (settings guardSettings) {
+	_ = yaml.Unmarshal(source.Text(content), &settings)
+	return settings
+}
+
+func weakenedGuard(edit source.Edit) []policy.Finding {
+	was, is := readGuard(edit.Old), readGuard(edit.New)
+	if edit.NewPath != guardFile {
+		is = guardSettings{}
+	}
+	message := ""
+	if slices.ContainsFunc(is.Exemptions, func(e secrets.Exemption) bool { return !slices.Contains(was.Exemptions, e) }) {
+		message = "the change exempts more from the secret scanner"
+	} else if slices.ContainsFunc(was.Protected, func(p string) bool { return !slices.Contains(is.Protected, p) }) {
+		message = "the change takes a path off the protected list"
+	} else {
+		return nil
+	}
+	return []policy.Finding{{Rule: "governance/weakened", Decision: policy.RequireApproval, Message: message, File: guardFile, Line: 1,
+		Before: edit.NewPath != guardFile, Subject: message, Remedy: "Have the file's owner approve it."}}
+}
