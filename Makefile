@@ -1,0 +1,23 @@
+PREFIX ?= $(HOME)/.local
+
+.DEFAULT_GOAL := build
+.PHONY: build demo install test lint
+
+build:
+	go build -trimpath -o bin/bizguard ./cmd/bizguard
+
+demo: build
+	bin/bizguard demo
+
+install: build
+	install -d "$(DESTDIR)$(PREFIX)/bin"
+	install bin/bizguard "$(DESTDIR)$(PREFIX)/bin/bizguard"
+
+test:
+	go test -timeout 15m ./...
+
+lint:
+	go vet ./...
+	golangci-lint run ./...
+
+include deploy/neo4j.mk
