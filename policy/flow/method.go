@@ -3,7 +3,9 @@ package flow
 import (
 	"slices"
 
+	"bizguard/ingest/extract/data"
 	"bizguard/ingest/facts"
+	"bizguard/ingest/format/sql"
 	"bizguard/ingest/link"
 )
 
@@ -148,6 +150,24 @@ func (s Site) ReceiverClass() string {
 		return ""
 	}
 	return s.Node.Kids[0].Text
+}
+
+// Access returns what the site does to a database, or nil.
+func (s Site) Access() *data.Access { return data.At(s.Method.Resolved(), s.Node) }
+
+// LocksRows reports whether the method is a query, with no code, that locks the rows which it reads.
+func (m *Method) LocksRows() bool {
+	if !m.Code.Absent() {
+		return false
+	}
+	if a := data.Declared(m.Link); a != nil && a.Written || m.Link.Annotations().Find("Lock") != nil {
+		return locks(a) || slices.ContainsFunc(m.Annotations(), func(a Annotation) bool { return a.Name == "Lock" && !slices.Contains(a.Words("value"), "NONE") })
+	}
+	return namedForUpdate(m.Name)
+}
+
+func locks(a *data.Access) bool {
+	return a != nil && slices.ContainsFunc(a.Statements, func(st sql.Statement) bool { return st.ForUpdate })
 }
 
 // EffectsAt returns what a node of the resolved body does.

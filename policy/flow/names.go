@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"bizguard/graphdb"
 	"bizguard/ingest/facts"
 )
 
@@ -67,10 +68,15 @@ func (e *Event) soundsLikeLock(handedCode bool) bool {
 
 // locksRows reports whether the call reads with a lock that lasts for the transaction.
 func (e *Event) locksRows() bool {
-	name := e.Node.Text
-	return strings.HasSuffix(name, "ForUpdate") && StartsWith(name, "select", "find", "get", "query", "load", "lock") && (e.Callee == nil || e.Callee.Body() == nil) ||
-		strings.HasSuffix(name, "for_update") ||
-		e.Callee != nil && slices.ContainsFunc(e.Callee.Member.Annotations, func(a facts.Annotation) bool { return facts.Simple(a.Name) == "Lock" && e.Callee.Body() == nil })
+	if e.Callee != nil {
+		return e.Callee.LocksRows()
+	}
+	reads := func(edge graphdb.Edge) bool { return edge.Type == graphdb.Reads && edge.Site == e.Node.ID }
+	return namedForUpdate(e.Node.Text) || slices.ContainsFunc(e.Method.Edges(), reads) && locks(e.Access())
+}
+
+func namedForUpdate(name string) bool {
+	return strings.HasSuffix(name, "ForUpdate") && StartsWith(name, "select", "find", "get", "query", "load", "lock") || strings.HasSuffix(name, "for_update")
 }
 
 func (e *Event) answersWhetherLocked() bool {

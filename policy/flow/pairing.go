@@ -14,6 +14,8 @@ type Change struct {
 	Before, After *Program
 	// Edited lists the members that differ, or whose class's header does. Added ones have no Before, removed ones no After.
 	Edited []Pair
+	// Edits are the files that differ.
+	Edits []source.Edit
 
 	// forward and backward map the ids of classes and members that have changed.
 	forward, backward map[string]string
@@ -28,7 +30,7 @@ type Pair struct{ Before, After *Method }
 
 // NewChange pairs the code of the edited files.
 func NewChange(before, after *link.State, edits []source.Edit) *Change {
-	c := &Change{Before: NewProgram(before), After: NewProgram(after),
+	c := &Change{Before: NewProgram(before), After: NewProgram(after), Edits: edits,
 		forward: map[string]string{}, backward: map[string]string{}, oldNames: map[string]string{}, removed: map[string]bool{}}
 	var was, is []*link.Class
 	for _, edit := range edits {

@@ -51,6 +51,11 @@ func (p *Program) EdgesTo(ids []string, types ...graphdb.EdgeType) []graphdb.Edg
 	return slices.DeleteFunc(p.state.Graph().EdgesTo(ids...), func(e graphdb.Edge) bool { return !slices.Contains(types, e.Type) })
 }
 
+// EdgesFrom returns the edges of the types that start at the nodes.
+func (p *Program) EdgesFrom(ids []string, types ...graphdb.EdgeType) []graphdb.Edge {
+	return slices.DeleteFunc(p.state.Graph().EdgesFrom(ids...), func(e graphdb.Edge) bool { return !slices.Contains(types, e.Type) })
+}
+
 // EdgesOfType returns all edges of the types.
 func (p *Program) EdgesOfType(types ...graphdb.EdgeType) []graphdb.Edge {
 	return p.state.Graph().EdgesOfType(types...)

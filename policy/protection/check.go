@@ -16,6 +16,7 @@ import (
 	"slices"
 
 	"bizguard/graphdb"
+	"bizguard/ingest/extract/data"
 	"bizguard/ingest/facts"
 	"bizguard/policy"
 	"bizguard/policy/flow"
@@ -51,6 +52,10 @@ func Check(change *flow.Change) []policy.Finding {
 	for _, seed := range c.seeds() {
 		c.climb(seed)
 	}
+	c.compareEntities()
+	for _, edit := range change.Edits {
+		c.compareScript(cmp.Or(edit.NewPath, edit.OldPath))
+	}
 	return c.findings
 }
 
@@ -82,6 +87,23 @@ func (c *checker) seeds() (seeds []flow.Pair) {
 			seeds = append(seeds, pair)
 		}
 	}
+	// A method with no code, on either side, is seen from its callers.
+	addCallers := func(old, now *flow.Method) {
+		if old != nil && now != nil && (old.Code.Absent() != now.Code.Absent() || now.Code.Absent() && redeclared(old, now)) {
+			for _, caller := range now.Callers() {
+				add(c.Earlier(caller), caller)
+			}
+		}
+	}
+	for _, edit := range c.Edits {
+		if file := c.Before.Link.File(edit.OldPath); file != nil {
+			for _, member := range data.MapperMethods(file, c.Before.Link) {
+				if old := c.Before.Method(member); old != nil {
+					addCallers(old, c.Later(old))
+				}
+			}
+		}
+	}
 	for _, pair := range c.Edited {
 		old, now := pair.Before, pair.After
 		switch {
@@ -98,10 +120,12 @@ func (c *checker) seeds() (seeds []flow.Pair) {
 			if flow.Spell(old.Body()) != flow.Spell(now.Body()) {
 				for _, reader := range c.After.Sources(c.After.EdgesTo([]string{now.ID}, graphdb.ReadsField)) {
 					add(c.Earlier(reader), reader)
+					addCallers(c.Earlier(reader), reader)
 				}
 			}
 		case !now.IsField():
 			add(old, now)
+			addCallers(old, now)
 			if !sameAnnotations(old, now) { // which its overriders inherit
 				for _, m := range now.Implementations() {
 					add(c.Earlier(m), m)
@@ -179,10 +203,15 @@ func (cl *climber) confirmed(l loss) bool {
 
 func (cl *climber) report(losses []loss) {
 	for _, l := range losses {
-		if cl.found = true; !cl.reported[l.subject] {
-			cl.reported[l.subject] = true
-			cl.findings = append(cl.findings, l.finding())
-		}
+		cl.found = true
+		cl.record(l)
+	}
+}
+
+func (c *checker) record(l loss) {
+	if !c.reported[l.subject] {
+		c.reported[l.subject] = true
+		c.findings = append(c.findings, l.finding())
 	}
 }
 

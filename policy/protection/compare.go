@@ -78,6 +78,7 @@ func (c *comparison) run() {
 		c.compareConditions(p)
 		c.compareLocks(p)
 		c.compareAspects(p)
+		c.compareWhere(p)
 		c.compareArguments(p)
 		c.outward = c.outward || p.after.Detached && !p.before[0].Detached
 	}

@@ -43,8 +43,7 @@ func (c *comparison) compareLocks(p pairing) {
 // testsLock reports whether a branch only asks if a lock was got, which is for compareLocks to judge.
 func (c *comparison) testsLock(turn flow.Turn) bool {
 	tests := func(l flow.Lock) bool {
-		return l.Call != nil && len(l.Call.Followed) == 0 && c.And(turn.Cond(c.Space), l.While) == logic.False && c.And(turn.When, l.While) != logic.False &&
-			c.Without(c.Without(turn.When, turn.Cond(c.Space)), l.While) == logic.False
+		return l.Call != nil && l.Call.Index < turn.Before && l.While != l.Call.Done && turn.Cond(c.Space) == c.Without(turn.When, l.While)
 	}
 	return slices.ContainsFunc(c.before.Events[turn.Before:], func(e *flow.Event) bool { return slices.ContainsFunc(e.Locks, tests) })
 }
