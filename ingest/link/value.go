@@ -344,9 +344,21 @@ func either(a, b []string) []string {
 	values := slices.Concat(a, b)
 	slices.Sort(values)
 	if values = slices.Compact(values); len(values) > maxValues {
-		return unknownValue
+		return []string{sharedWords(values[0], values[len(values)-1]) + Hole}
 	}
 	return values
+}
+
+// sharedWords returns the whole words that two texts start with, so that SQL with many optional ends keeps its tables.
+func sharedWords(a, b string) string {
+	n := 0
+	for n < min(len(a), len(b)) && a[n] == b[n] {
+		n++
+	}
+	if n == len(a) && n < len(b) && b[n] == ' ' && strings.Contains(a, " ") {
+		return a + " "
+	}
+	return a[:strings.LastIndexByte(a[:n], ' ')+1]
 }
 
 // maxLength keeps a string that doubles itself from filling memory.

@@ -5,6 +5,7 @@ import (
 	"bizguard/policy/files"
 	"bizguard/policy/protection"
 	"bizguard/policy/rules"
+	"bizguard/policy/schema"
 )
 
 // checks lists what every change goes through.
@@ -14,5 +15,6 @@ var checks = []policy.Check{
 		return rules.Check(in.Code, in.Edits, in.Governance.Rules, in.Base.Rules)
 	}},
 	{Name: "inferred protections", Run: func(in *policy.Input) []policy.Finding { return protection.Check(in.Code) }},
+	schema.Migrations, schema.Protections,
 	files.Secrets,
 }

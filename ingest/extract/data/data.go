@@ -69,6 +69,8 @@ type Access struct {
 	// Written marks statements that stand as SQL or JPQL in the source.
 	Written bool
 	store   store
+	// origins holds, for each statement of SQL in a string, the call that gives the text.
+	origins []site
 	// runner is the call that runs a query, where another prepares it.
 	runner *facts.Node
 	// line is that of the annotation, name or element that declares the statements, if one does.

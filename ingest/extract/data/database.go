@@ -2,6 +2,7 @@ package data
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 
@@ -97,17 +98,17 @@ func databasesOf(p *link.Program, services []*link.Service, m *link.Module, kind
 		return set
 	}
 	if list == nil {
-		return []*Database{{Name: m.Name}}
+		return []*Database{{Name: path.Base(m.Name)}}
 	}
 	return list
 }
 
-func databasesOfFile(p *link.Program, path string, kind store) []*Database {
+func databasesOfFile(p *link.Program, file string, kind store) []*Database {
 	type key struct {
 		*link.Module
 		store
 	}
-	m := p.Project().ModuleOf(path)
+	m := p.Project().ModuleOf(file)
 	return link.Memo(p, key{m, kind}, func() []*Database { return databasesOf(p, p.Project().ServicesOf(m), m, kind) })
 }
 

@@ -72,7 +72,13 @@ func (out *emitter) access(m *link.Member, call *facts.Node, a *Access) {
 		from.File, from.Line, from.Site = out.File.Path, call.Line, call.ID
 	}
 	for _, db := range databasesRunning(m, a.store) {
-		for _, st := range a.Statements {
+		for i, st := range a.Statements {
+			from := from
+			// A helper that runs any query it is given reads nothing on behalf of its other callers.
+			if st.Verb == sql.Select && a.origins != nil && a.origins[i].Member != m {
+				by := a.origins[i]
+				from = graphdb.Edge{From: by.Member.ID(), File: by.Class.File.Path, Line: by.node.Line, Site: by.node.ID}
+			}
 			out.statement(from, db, st)
 		}
 	}
@@ -119,7 +125,7 @@ func (out *emitter) statement(from graphdb.Edge, db *Database, st sql.Statement)
 
 // isCatalog reports whether a table is the server's own.
 func isCatalog(t sql.TableUse) bool {
-	return t.Schema == "information_schema" || t.Schema == "pg_catalog" || t.Name == "dual"
+	return t.Schema == "information_schema" || t.Schema == "pg_catalog" || t.Name == "dual" || strings.HasPrefix(t.Name, "pg_")
 }
 
 // mappings adds what an entity maps to. One with no annotation is known as such only by its repository or mapper.

@@ -172,8 +172,8 @@ func entityManagerCall(s site) *Access {
 			return s.runBy(criteria(s, t), "executeUpdate")
 		}
 		a := s.access()
-		for _, text := range s.texts(args[0]) {
-			a.Written, a.Statements = true, append(a.Statements, translate(s.Class, nil, text, s.node.Line))
+		for _, origin := range s.texts(args[0]) {
+			a.Written, a.Statements = true, append(a.Statements, translate(s.Class, nil, origin.Value, s.node.Line))
 		}
 		return s.runBy(a, "executeUpdate")
 	}

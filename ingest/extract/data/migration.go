@@ -3,6 +3,7 @@ package data
 import (
 	"cmp"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -62,7 +63,10 @@ func scriptsOf(p *link.Program, db *Database, table string) []*link.Port {
 			return isPackaged(p, port.File) && !slices.Contains(databasesOfFile(p, port.File, relational), db)
 		})
 		if managed := slices.DeleteFunc(slices.Clone(ports), func(port *link.Port) bool { return port.Verb == "" }); len(managed) > 0 {
-			return managed
+			// A changelog may include the plain scripts beside it.
+			return slices.DeleteFunc(ports, func(port *link.Port) bool {
+				return !slices.ContainsFunc(managed, func(m *link.Port) bool { return path.Dir(m.File) == path.Dir(port.File) })
+			})
 		}
 		return ports
 	})

@@ -20,10 +20,12 @@ func (s site) at(n *facts.Node) site { return site{s.Body, n} }
 func (s site) isCall() bool { return s.node.Op == facts.Call || s.node.Op == facts.MethodRef }
 
 func (s site) frameworks() []framework {
-	if on := s.Receiver(s.node); on != nil && on.Dims == 0 {
-		return frameworksOf(on.Class)
+	on, m := s.Receiver(s.node), s.Target(s.node)
+	// Code of the workspace speaks for itself, unless it is a setter or a generic base's.
+	if on == nil || on.Dims > 0 || m.InWorkspace() && !m.Has(facts.Abstract) && m.Decl.Sets == "" && len(m.Class.Decl.TypeParams) == 0 {
+		return nil
 	}
-	return nil
+	return frameworksOf(on.Class)
 }
 
 // args is empty for a method reference.
@@ -130,26 +132,28 @@ func results(b *link.Body) []site {
 }
 
 // texts returns what a string may be, where the member's callers decide that too.
-func (s site) texts(n *facts.Node) []string {
-	readable := func(text string) bool {
-		return !strings.Contains(text, link.Hole) ||
-			!slices.ContainsFunc(sql.ParseStatements(text, 0), func(st sql.Statement) bool { return st.Incomplete || st.Verb == "" })
+func (s site) texts(n *facts.Node) []link.Origin {
+	return s.StringsByCaller(s.node, n, func(text string) bool {
+		return !strings.Contains(text, link.Hole) || !slices.ContainsFunc(s.parseOnce(text), func(st sql.Statement) bool { return st.Incomplete })
+	})
+}
+
+func (s site) parseOnce(text string) []sql.Statement {
+	type key struct {
+		text string
+		line int
 	}
-	var texts []string
-	for _, origin := range s.StringsByCaller(s.node, n, readable) {
-		if !slices.Contains(texts, origin.Value) {
-			texts = append(texts, origin.Value)
-		}
-	}
-	return texts
+	return link.Memo(s.Program(), key{text, s.node.Line}, func() []sql.Statement { return parse(sql.WithoutLines(text), s.node.Line) })
 }
 
 // sql reads an argument that holds SQL.
 func (s site) sql(n *facts.Node) *Access {
 	a := s.access()
 	a.Written = true
-	for _, text := range s.texts(n) {
-		a.Statements = append(a.Statements, parse(sql.WithoutLines(text), s.node.Line)...)
+	for _, origin := range s.texts(n) {
+		for _, st := range s.parseOnce(origin.Value) {
+			a.Statements, a.origins = append(a.Statements, st), append(a.origins, site{origin.Body, origin.Site})
+		}
 	}
 	return a
 }
