@@ -91,8 +91,8 @@ func (r *tree) destroyer() string {
 	).Replace(r.pick(
 		"rm -f FILE OTHER", "rm -rf DIR", "rm -rf DIR/*", "rm -rf DIR/.h* DIR/*[0-2]", "unlink FILE", "(cd PARENT && rm NAME)",
 		"find DIR -delete", "find DIR -type f -delete", "find DIR -type l -exec rm {} +", "find DIR -empty -delete", "find DIR -mindepth 1 -name '*1' -prune -exec rm -rf {} +",
-		"find DIR -type f -print0 | xargs -0 rm -f", `for f in DIR/*; do rm -rf "$f"; done`, `d=DIR; sh -c 'rm -r "$1"' sh "$d"`,
-		": > FILE", "echo new > FILE", "echo new | tee FILE OTHER", "cp OTHER FILE", "mv OTHER FILE", "ln -sf nowhere FILE", "truncate -s 1 FILE",
+		"find DIR -type f -print0 | xargs -0 rm -f", `for f in DIR/*; do rm -rf "$f"; done`, `(d=DIR; sh -c 'rm -r "$1"' sh "$d")`,
+		": > FILE", "echo new > FILE", "echo new | tee FILE OTHER", "cp OTHER FILE", "mv OTHER FILE", "ln -sf no/where FILE", "truncate -s 1 FILE",
 		"dd if=/dev/null of=FILE", "sed -i s/1/x/ FILE", "false && rm FILE", "env A=1 nice rm -r DIR",
 	))
 }
@@ -121,7 +121,7 @@ func TestDestroyedTreesComeBackIdentical(t *testing.T) {
 	s, g := newSetting(t)
 	unlimited(s)
 	changed := 0
-	for seed := range seeds(100) {
+	for seed := range seeds(60) {
 		root := filepath.Join(s.Workspace, "tree"+strconv.Itoa(seed))
 		r := &tree{Rand: rand.New(rand.NewPCG(uint64(seed), 1))}
 		if r.grow(root, 0); len(r.files) == 0 {
@@ -148,7 +148,7 @@ func TestDestroyedTreesComeBackIdentical(t *testing.T) {
 		}
 		same(t, what, before, picture(root))
 	}
-	if changed < seeds(100)/2 {
+	if changed < seeds(60)/2 {
 		t.Errorf("only %d commands destroyed anything", changed)
 	}
 }

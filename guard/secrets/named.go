@@ -76,7 +76,7 @@ func mayNameSecret(name string) bool {
 		return false
 	}
 	switch string([]byte{name[len(name)-2] | 0x20, name[len(name)-1] | 0x20}) {
-	case "rd", "wd", "ss", "se", "et", "en", "ey", "al", "ls", "th", "er", "ic", "at", "ds":
+	case "rd", "wd", "ss", "se", "et", "en", "ey", "al", "ls", "th", "er", "ic", "at", "ds", "ue", "in":
 		return true
 	}
 	return false
@@ -84,11 +84,13 @@ func mayNameSecret(name string) bool {
 
 func ruleOfName(name string) string {
 	lower := strings.ToLower(name)
-
+	if stem, ok := strings.CutSuffix(lower, "value"); ok { // aes-key-value, secretValue
+		lower = strings.TrimRight(stem, "_-.")
+	}
 	switch {
 	case endsWithAny(lower, "password", "passwd", "pwd", "passphrase", "_pass", "-pass", ".pass", "storepass", "keypass", "requirepass"):
 		return "password"
-	case endsWithAny(lower, "secret", "credential", "credentials", "creds", "_auth", "_pat"):
+	case endsWithAny(lower, "secret", "credential", "credentials", "creds", "_auth", "_pat", "sonar.login"):
 		return "generic-secret"
 	case strings.HasSuffix(lower, "token"):
 		if !endsWithAny(withoutSeparators(lower), "pagetoken", "nexttoken", "csrftoken", "xsrftoken", "continuationtoken", "publickeytoken", "synctoken") {

@@ -84,7 +84,7 @@ func classesOf(value string) (c classes) {
 
 // plausibleKey reports whether a value looks machine-made.
 func plausibleKey(value string) bool {
-	if len(value) < 16 || isReference(value) || isFiller(value) || strings.HasPrefix(value, "pk_") {
+	if len(value) < 15 || isReference(value) || isFiller(value) || strings.HasPrefix(value, "pk_") {
 		return false
 	}
 	if strings.HasPrefix(value, "eyJ") && strings.Contains(value, ".") && isSampleJWT(value) {

@@ -20,6 +20,7 @@ const (
 )
 
 var providers = [...]provider{
+	{"1password-secret-key", "A3-", `[A-Z0-9]{6}-[A-Z0-9-]{29,30}`},
 	{"1password-service-token", "ops_eyJ", `[\w+/=-]{100,}`},
 	{"adobe-client-secret", "p8e-", urlSafe + `{32}`},
 	{"age-secret-key", "AGE-SECRET-KEY-1", `[0-9A-Z]{58}`},
@@ -29,6 +30,8 @@ var providers = [...]provider{
 	{"artifactory-token", "AKCp cmVmd", alnum + `{59,70}`},
 	{"atlassian-api-token", "ATATT3 ATCTT3", `[\w=-]{100,}`},
 	{"aws-access-key", "AKIA ASIA ABIA ACCA", `[A-Z0-9]{16}`},
+	{"aws-access-key", "A3T", `[A-Z0-9]{17}`},
+	{"aws-bedrock-key", "bedrock-api-key-", b64 + `{28,}`},
 	{"aws-bedrock-key", "ABSK", b64 + `{100,}`},
 	{"buildkite-token", "bkua_", hexa + `{40}`},
 	{"clojars-token", "CLOJARS_", alnum + `{60}`},
@@ -49,22 +52,26 @@ var providers = [...]provider{
 	{"github-token", "ghp_ gho_ ghu_ ghs_ ghr_", alnum + `{36,255}`},
 	{"github-token", "github_pat_", `\w{60,255}`},
 	{"gitlab-token", "glpat- gldt- glrt- glptt- gloas- glsoat- glft- glffct- glimt- glagent- glcbt- GR1348941", urlSafe + `{20,}(?:\.\w{2,9}){0,2}`},
+	{"gitlab-session", "_gitlab_session=", alnum + `{32}`},
 	{"google-api-key", "AIza", urlSafe + `{35}`},
 	{"google-oauth-secret", "GOCSPX-", urlSafe + `{28}`},
 	{"google-oauth-token", "ya29.", `[\w.-]{50,}`},
 	{"grafana-token", "glsa_", alnum + `{32}_` + hexa + `{8}`},
 	{"grafana-token", "glc_ eyJrIjoi", b64 + `{32,}`},
 	{"groq-api-key", "gsk_", alnum + `{52}`},
+	{"harness-api-key", "pat. sat.", urlSafe + `{22}\.` + alnum + `{24}\.` + alnum + `{20}`},
 	{"heroku-api-key", "HRKU-", urlSafe + `{36,}`},
 	{"huggingface-token", "hf_ api_org_", alnum + `{34,40}`},
 	{"infracost-token", "ico-", alnum + `{32}`},
 	{"jwt", "eyJ", urlSafe + `{10,}={0,2}\.ey` + urlSafe + `{10,}={0,2}\.` + urlSafe + `{20,}`},
+	{"jwt", "ZXlK", `[\w+/=-]{40,}`},
 	{"linear-api-key", "lin_api_", alnum + `{40}`},
 	{"mailgun-key", "key-", hexa + `{32}`},
 	{"netlify-token", "nfp_", alnum + `{36,}`},
 	{"new-relic-key", "NRAK- NRII-", `[A-Za-z0-9-]{27,32}`},
 	{"notion-token", "ntn_", alnum + `{40,50}`},
 	{"npm-token", "npm_", alnum + `{36}`},
+	{"octopus-api-key", "API-", `[A-Z0-9]{26}`},
 	{"openai-api-key", "sk-proj- sk-svcacct- sk-admin-", urlSafe + `{40,}`},
 	{"openrouter-api-key", "sk-or-v1-", hexa + `{64}`},
 	{"openai-api-key", "sk-", alnum + `{32,}`},
@@ -73,29 +80,34 @@ var providers = [...]provider{
 	{"planetscale-token", "pscale_tkn_ pscale_pw_ pscale_oauth_", `[\w=.-]{32,64}`},
 	{"postman-api-key", "PMAK-", hexa + `{24}-` + hexa + `{34}`},
 	{"prefect-token", "pnu_", alnum + `{36}`},
+	{"private-key", "MII", b64 + `{4,5}(?:BADANBgkqhkiG9w0BAQEFAAS|BAAKCAQEA|BAAKBgQ|BAAKCAgEA)` + b64 + `{200,}`},
 	{"pulumi-token", "pul-", hexa + `{40}`},
 	{"pypi-token", "pypi-AgE", urlSafe + `{50,}`},
 	{"readme-token", "rdme_", alnum + `{70}`},
 	{"replicate-token", "r8_", alnum + `{37}`},
 	{"rubygems-token", "rubygems_", hexa + `{48}`},
+	{"scalingo-token", "tk-us-", urlSafe + `{48}`},
 	{"sendgrid-api-key", "SG.", `[\w=.-]{66}`},
 	{"sendinblue-api-key", "xkeysib-", hexa + `{64}-` + alnum + `{16}`},
 	{"sentry-token", "sntryu_ sntrys_", `[\w+/=]{64,}`},
 	{"shippo-token", "shippo_live_ shippo_test_", hexa + `{40}`},
 	{"shopify-token", "shpat_ shpca_ shppa_ shpss_", hexa + `{32}`},
-	{"slack-token", "xoxb- xoxp- xoxa- xoxr- xoxs- xoxo- xoxe- xoxe.xoxp- xoxe.xoxb- xapp-", `\d[A-Za-z0-9-]{18,}`},
+	{"slack-token", "xoxb- xoxp- xoxa- xoxr- xoxs- xoxo- xoxe- xoxe.xoxp- xoxe.xoxb- xapp-", `[A-Za-z0-9-]{19,}`},
 	{"slack-webhook", "hooks.slack.com/services/ hooks.slack.com/workflows/ hooks.slack.com/triggers/", `[A-Za-z0-9+/]{40,}`},
 	{"sonar-token", "squ_ sqp_ sqa_", alnum + `{40}`},
 	{"sourcegraph-token", "sgp_", `(?:(?:` + hexa + `{16}|local)_)?` + hexa + `{40}`},
 	{"square-token", "sq0atp- sq0csp-", urlSafe + `{22,60}`},
-	{"stripe-secret-key", "sk_live_ rk_live_ sk_test_ rk_test_ sk_prod_ rk_prod_", alnum + `{16,}`},
+	{"square-token", "EAAA", urlSafe + `{60}`},
+	{"stripe-secret-key", "sk_live_ rk_live_ sk_test_ rk_test_ sk_prod_ rk_prod_", alnum + `{12,}`},
 	{"stripe-webhook-secret", "whsec_", b64 + `{32,}`},
 	{"supabase-token", "sbp_ sb_secret_", urlSafe + `{31,40}`},
 	{"tailscale-key", "tskey-", `[a-z]+-` + alnum + `{10,}-` + alnum + `{20,}`},
 	{"tencent-secret-id", "AKID", alnum + `{32}`},
+	{"teams-webhook", "webhook.office.com/webhookb2/", `[\w@-]{73}/IncomingWebhook/[\w/-]{60,}`},
 	{"terraform-token", "atlasv1.", `[\w=-]{60,}`},
 	{"twilio-api-key", "SK", hexa + `{32}`},
 	{"vault-token", "hvs. hvb. hvr.", urlSafe + `{24,}`},
+	{"vault-token", "s.", alnum + `{24}`},
 	{"xai-api-key", "xai-", alnum + `{80}`},
 }
 
@@ -167,7 +179,9 @@ func (p prefixed) match(text string, at int) int {
 		return 0
 	case isFiller(rest), len(rest) >= 20 && wordiness(rest) > 0.85:
 		return 0
-	case p.rule == "jwt" && isSampleJWT(text[at:end]), insideBlob(text, at):
+	case p.prefix == "s." && (wordiness(rest) > 0.45 || classesOf(rest).digit == 0): // or a member of a variable s
+		return 0
+	case p.prefix == "eyJ" && isSampleJWT(text[at:end]), insideBlob(text, at):
 		return 0
 	}
 	return end

@@ -37,8 +37,7 @@ type span struct {
 // Scan returns the credentials in text, in order. The path, which may be empty, tells
 // source code from configuration and tests from the rest.
 func Scan(path, text string) []Finding {
-	spans := providerTokens(text)
-	spans = append(spans, privateKeys(text)...)
+	spans := slices.Concat(providerTokens(text), privateKeys(text), entraSecrets(text))
 	if kind := kindOf(path); kind != generatedFile && kind != testFile {
 		spans = append(spans, urlPasswords(text)...)
 		spans = append(spans, namedValues(text, kind)...)

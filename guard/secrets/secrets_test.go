@@ -25,6 +25,9 @@ func TestFindsAndRedacts(t *testing.T) {
 		{"src/test/A.java", `"a\n%s"`, "AKIA" + strings.ToUpper(random(16)), "aws-access-key"},
 		{"", "token: %s", "sk-ant-api03-" + random(95), "anthropic-api-key"},
 		{"", "x\n%s\ny", pem, "private-key"},
+		{"", "id: %s,", "abc8Q~" + random(34), "azure-client-secret"},
+		{"", "request-key: %s", "MIICdwIBADANBg" + "kqhkiG9w0BAQEFAAS" + random(800), "private-key"},
+		{"a.yml", "aes-key-value: %s", random(16), "generic-secret"},
 		{"", "postgres://shop:%s@db/shop", random(14), "url-password"},
 		{"a.yml", "  password: %s # prod", "Tr0ub4dor!x9", "password"},
 		{"a.yml", "secret: ${JWT_SECRET:%s}", random(32), "generic-secret"},
@@ -60,7 +63,7 @@ func TestPlaceholdersPass(t *testing.T) {
 		`key.replace("-----BEGIN PRIVATE KEY-----", "").replace("-----END PRIVATE KEY-----", "")`,
 		"commit " + strings.Repeat("3fa9c1d07b", 4), "cacheKey: " + random(32), "token = oauth2TokenService.create(user1)",
 		"sk-learn-is-a-library-for-machine-learning-in-python", "secret: 0123456789abcdef0123456789abcdef", "password", "Bearer",
-		"secret: /run/secrets/db_password_v2", "nextPageToken: " + random(32),
+		"s.findOrderByUser2Reference()", "s.toBase64UrlEncodedString", "secret: /run/secrets/db_password_v2", "nextPageToken: " + random(32),
 	} {
 		if found := Scan("", text); found != nil {
 			t.Errorf("%q: false alarm %v", text, found)

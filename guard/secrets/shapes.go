@@ -51,6 +51,21 @@ func base64Extent(s string, minRun int) (first, last int) {
 	return first, last
 }
 
+// entraSecrets finds client secrets of Microsoft Entra, whose mark is inside: three characters, a digit and "Q~".
+func entraSecrets(text string) []span {
+	var spans []span
+	for at := range occurrences(text, "Q~") {
+		start, end := at-4, at+2
+		for end < min(len(text), at+40) && (isNameByte(text[end]) || text[end] == '~') {
+			end++
+		}
+		if start >= 0 && isDigit(text[at-1]) && startsWord(text, start) && end-start >= 37 && end-start <= 40 && !isFiller(text[start:end]) {
+			spans = append(spans, span{"azure-client-secret", start, end})
+		}
+	}
+	return spans
+}
+
 // urlPasswords finds the password of scheme://user:password@host.
 func urlPasswords(text string) []span {
 	var spans []span

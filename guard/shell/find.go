@@ -264,13 +264,11 @@ func (s *search) command(inParent bool) predicate {
 
 func (s *search) test(word string) predicate {
 	if word == "-empty" {
-		return func(v *visit) truth {
-			if v.info.IsDir() {
-				entries, _ := s.readDir(v.path)
-				return truthOf(len(entries) == 0)
-			}
-			return truthOf(v.info.Size() == 0)
+		gone := map[string]bool{}
+		for _, e := range s.effects {
+			gone[e.Path] = gone[e.Path] || e.Kind == Delete || e.Kind == Move
 		}
+		return func(v *visit) truth { return s.empty(paths.Entry(v.path), v.info, gone) }
 	}
 	takesValue := strings.Contains(" -name -iname -path -ipath -wholename -type -size -mtime -mmin -perm ", " "+word+" ")
 	if !takesValue && (len(s.words) == 0 || strings.HasPrefix(s.words[0], "-") || s.at("(", ")", "!")) {
@@ -306,6 +304,21 @@ func (s *search) test(word string) predicate {
 		return func(v *visit) truth { return compare(int64(time.Since(v.info.ModTime()).Minutes()), value, 2) }
 	}
 	return constant(maybe)
+}
+
+// empty allows for a folder that the line, or this very search, empties first.
+func (s *search) empty(path string, info fs.FileInfo, gone map[string]bool) truth {
+	if !info.IsDir() {
+		return truthOf(info.Mode().IsRegular() && info.Size() == 0)
+	}
+	entries, _ := s.readDir(path)
+	for _, entry := range entries {
+		below := filepath.Join(path, entry.Name())
+		if info, err := entry.Info(); err == nil && !gone[below] && s.empty(below, info, gone) == no {
+			return no
+		}
+	}
+	return max(maybe, truthOf(len(entries) == 0))
 }
 
 // compare applies find's +N, -N or N. Within slack of N, the answer may change before the command runs.
