@@ -15,6 +15,8 @@ type globals struct {
 	dir    string
 	format string
 	json   bool
+	// neo4jURI and server are empty unless their flags are given.
+	neo4jURI, server string
 }
 
 func bindGlobals(root *cobra.Command) *globals {
@@ -23,6 +25,8 @@ func bindGlobals(root *cobra.Command) *globals {
 	flags.StringVarP(&g.dir, "directory", "C", ".", "the workspace: a git repository, a folder of repositories or a plain folder")
 	flags.StringVar(&g.format, "format", "", "output format: text, json, or another that the command names")
 	flags.BoolVar(&g.json, "json", false, "short for --format json")
+	flags.StringVar(&g.neo4jURI, "neo4j-uri", "", "keep the graph and the journal in the Neo4j at `URI` (or set BIZGUARD_NEO4J_URI)")
+	flags.StringVar(&g.server, "server", "", "use the team server at `URL` (or set BIZGUARD_SERVER)")
 	return g
 }
 

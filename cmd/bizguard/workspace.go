@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"os"
@@ -13,8 +14,17 @@ import (
 
 // open opens the workspace that the flags name. The caller closes it.
 func (g *globals) open(cmd *cobra.Command) (*app.App, error) {
-	return app.Open(app.Options{Dir: g.dir, Progress: progressBar(cmd.ErrOrStderr())})
+	return app.Open(g.options(cmd))
 }
+
+func (g *globals) options(cmd *cobra.Command) app.Options {
+	options := app.Options{Dir: g.dir, Progress: progressBar(cmd.ErrOrStderr()), Server: g.serverURL()}
+	options.Neo4j.URI, options.Neo4j.Namespace = cmp.Or(g.neo4jURI, os.Getenv("BIZGUARD_NEO4J_URI")), os.Getenv("BIZGUARD_NEO4J_WORKSPACE")
+	return options
+}
+
+// serverURL returns the team server that the user names, if any.
+func (g *globals) serverURL() string { return cmp.Or(g.server, os.Getenv("BIZGUARD_SERVER")) }
 
 // withApp makes a command's RunE from a function that needs the workspace.
 func (g *globals) withApp(run func(cmd *cobra.Command, a *app.App, args []string) error) func(*cobra.Command, []string) error {

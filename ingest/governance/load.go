@@ -16,6 +16,9 @@ import (
 // Folder is the name of the folder that holds governance.
 const Folder = ".bizguard"
 
+// ServerFile, in Folder, names a repository's team server.
+const ServerFile = "server.yaml"
+
 type policyFile struct {
 	Rules []Rule `json:"rules" doc:"Business rules: each names an effect and what must hold on every path to it."`
 }

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"bizguard/graphdb"
+	"bizguard/graphdb/neo4j"
 	"bizguard/ingest"
 	"bizguard/ingest/workspace"
 	"bizguard/internal/home"
@@ -27,6 +28,12 @@ type Options struct {
 	Progress ingest.Progress
 	// Home, if set, holds the index and the journal in place of the user's folders.
 	Home string
+	// Neo4j, if it has a URI, holds the graph's snapshots and the journal.
+	Neo4j neo4j.Options
+	// Serving makes the repositories that are published in the journal, once there are any, the workspace.
+	Serving bool
+	// Server is a team server that the user names. Without it, the workspace's setting may name one.
+	Server string
 }
 
 // App is one opened workspace. Each call sees the files as they are then. It is safe for concurrent use.
@@ -37,6 +44,12 @@ type App struct {
 	journalPath  string
 	journalMutex sync.Mutex
 	journal      *journal.Journal
+
+	// shared is nil on the embedded stores.
+	shared    *sharedGraph
+	serving   bool
+	published published
+	server    string
 }
 
 // Open opens a workspace. It reads no source yet.
@@ -45,7 +58,12 @@ func Open(options Options) (*App, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := &App{Workspace: w, index: ingest.Index{Progress: options.Progress}}
+	a := &App{Workspace: w, index: ingest.Index{Progress: options.Progress}, serving: options.Serving, server: options.Server}
+	if options.Neo4j.URI != "" {
+		if a.shared, err = openSharedGraph(options.Neo4j, a.catchUp); err != nil {
+			return nil, err
+		}
+	}
 	if options.Home != "" {
 		a.index.Dir, a.journalPath = filepath.Join(options.Home, "index"), filepath.Join(options.Home, "journal.db")
 		return a, nil
@@ -63,6 +81,19 @@ func indexFolder(root string) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	build, err := buildStamp()
+	if err != nil {
+		return "", err
+	}
+	parent := filepath.Join(cache, "index", home.Slug(root))
+	dir := filepath.Join(parent, build)
+	if _, err := os.Stat(dir); err != nil {
+		dropOtherBuilds(parent)
+	}
+	return dir, nil
+}
+
+func buildStamp() (string, error) {
 	executable, err := os.Executable()
 	if err != nil {
 		return "", err
@@ -71,12 +102,7 @@ func indexFolder(root string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	parent := filepath.Join(cache, "index", home.Slug(root))
-	dir := filepath.Join(parent, fmt.Sprintf("%x-%x", info.ModTime().UnixNano(), info.Size()))
-	if _, err := os.Stat(dir); err != nil {
-		dropOtherBuilds(parent)
-	}
-	return dir, nil
+	return fmt.Sprintf("%x-%x", info.ModTime().UnixNano(), info.Size()), nil
 }
 
 // dropOtherBuilds keeps the index that was written last, which a server may still be using.
@@ -99,7 +125,11 @@ func (a *App) Journal() (*journal.Journal, error) {
 	a.journalMutex.Lock()
 	defer a.journalMutex.Unlock()
 	var err error
-	if a.journal == nil {
+	switch {
+	case a.journal != nil:
+	case a.shared != nil:
+		a.journal, err = a.shared.openJournal()
+	default:
 		a.journal, err = journal.Open(a.journalPath)
 	}
 	return a.journal, err
@@ -107,6 +137,10 @@ func (a *App) Journal() (*journal.Journal, error) {
 
 // Close releases the stores.
 func (a *App) Close() error {
+	a.published.close()
+	if a.shared != nil {
+		defer a.shared.store.Close()
+	}
 	a.journalMutex.Lock()
 	defer a.journalMutex.Unlock()
 	if a.journal == nil {
@@ -117,6 +151,9 @@ func (a *App) Close() error {
 
 // graphOf returns a snapshot's graph in the store that answers impact queries.
 func (a *App) graphOf(_ context.Context, snapshot *ingest.Snapshot) (graphdb.Graph, error) {
+	if a.shared != nil {
+		return searchedInNeo4j{snapshot.Graph().Graph(), a.shared, snapshot}, nil
+	}
 	return snapshot.Graph().Graph(), nil
 }
 

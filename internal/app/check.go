@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"bizguard/decide"
@@ -9,6 +10,7 @@ import (
 	"bizguard/ingest/source"
 	"bizguard/internal/journal"
 	"bizguard/internal/problem"
+	"bizguard/policy"
 )
 
 // Request names a change. The zero Request is all uncommitted work.
@@ -18,6 +20,8 @@ type Request struct {
 	Staged bool
 	// Base is a revision: the change is all since its merge base with HEAD.
 	Base string
+	// Change, if set, is the change, read already.
+	Change *source.Change
 	// Actor is who asks, for the journal.
 	Actor string
 }
@@ -30,8 +34,10 @@ func (a *App) Change(r Request) (source.Change, error) {
 	switch {
 	case r.Diff != nil && (r.Staged || r.Base != "") || r.Staged && r.Base != "":
 		return source.Change{}, problem.Problem{Code: "AMBIGUOUS_CHANGE", Message: "only one of a diff, the staged files and a base can be the change"}
+	case r.Change != nil:
+		return *r.Change, nil
 	case r.Diff != nil:
-		return a.Workspace.FromDiff(r.Diff)
+		return a.fromDiff(r.Diff)
 	case r.Staged:
 		return a.Workspace.Staged()
 	case r.Base != "":
@@ -46,7 +52,10 @@ func (a *App) Check(ctx context.Context, r Request) (decide.Decision, error) {
 	var analysis decide.Analysis
 	change, err := a.Change(r)
 	if err == nil {
-		analysis, err = a.Analyze(ctx, change)
+		var remote *decide.Decision
+		if remote, analysis, err = a.judge(ctx, change); remote != nil {
+			return *remote, nil
+		}
 	}
 	if err != nil {
 		analysis = decide.Failed(r.Diff, err)
@@ -56,6 +65,10 @@ func (a *App) Check(ctx context.Context, r Request) (decide.Decision, error) {
 	if err == nil {
 		_, err = j.Append(ctx, journal.Draft{Kind: DecisionKind, Subject: decision.ChangeID, Actor: r.Actor, Body: decision})
 	}
+	if errors.Is(err, ErrUnavailable) {
+		// Others rely on a shared journal, so what it lacks was not decided.
+		decision = decide.Decide(decide.Failed(r.Diff, err))
+	}
 	if err != nil {
 		return decision, fmt.Errorf("the decision could not be recorded: %w", err)
 	}
@@ -64,13 +77,17 @@ func (a *App) Check(ctx context.Context, r Request) (decide.Decision, error) {
 
 // Analyze runs the checks on a change, and records nothing.
 func (a *App) Analyze(ctx context.Context, change source.Change) (decide.Analysis, error) {
+	return a.analyze(ctx, change, checksOn(change.Before))
+}
+
+func (a *App) analyze(ctx context.Context, change source.Change, checks []policy.Check) (decide.Analysis, error) {
 	return WithSubject(ctx, a, change, func(s decide.Subject) (decide.Analysis, error) { return decide.Analyze(ctx, s, checks) })
 }
 
 // WithSubject links both states of a change and gives them to use, which may run twice.
 func WithSubject[T any](ctx context.Context, a *App, change source.Change, use func(decide.Subject) (T, error)) (T, error) {
 	return mending(a, func(watch func(*ingest.Snapshot)) (none T, err error) {
-		s := decide.Subject{Change: change, RepositoryOf: a.repositoryOf}
+		s := decide.Subject{Change: change, RepositoryOf: a.repositoriesIn(change.Before)}
 		if s.Old, err = a.index.Snapshot(ctx, change.Before); err != nil {
 			return none, err
 		}

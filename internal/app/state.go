@@ -26,6 +26,11 @@ type State struct {
 // Tree returns the files at some revisions or, given none, as they are now.
 func (a *App) Tree(revisions workspace.Revisions) (source.Tree, error) {
 	if revisions == nil {
+		if tree, err := a.publishedTree(context.Background()); err != nil {
+			return nil, err
+		} else if tree != nil {
+			return tree, nil
+		}
 		return a.Workspace.Current()
 	}
 	return a.Workspace.At(revisions)

@@ -62,12 +62,14 @@ func CloneOf(w *workspace.Workspace, setting Setting) (Clone, error) {
 	return Clone{name, setting.URL, w}, nil
 }
 
-// Clones returns the repository that a workspace is, or those that it holds.
+// Clones returns the repository that a workspace is, or those that it holds. Beside an error it
+// returns those that are sound.
 func Clones(w *workspace.Workspace) ([]Clone, error) {
 	if len(w.Repositories) == 0 {
 		return nil, problem.Problem{Code: workspace.CodeNeedsGit, Message: w.Root + " holds no git repository", Remedy: "Name a clone, or a folder of clones, with -C."}
 	}
 	var clones []Clone
+	var failures []error
 	folders := map[string]string{}
 	for _, repository := range w.Repositories {
 		// A submodule goes with its parent.
@@ -76,14 +78,15 @@ func Clones(w *workspace.Workspace) ([]Clone, error) {
 		}
 		clone, err := openClone(filepath.Join(w.Root, repository.Dir))
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", repository.Name, err)
+			failures = append(failures, fmt.Errorf("%s: %w", repository.Name, err))
+			continue
 		}
 		if other, taken := folders[clone.Name]; taken {
 			return nil, invalid("%s and %s are both named %s; set \"repository\" in the %s of one", other, repository.Name, clone.Name, SettingFile)
 		}
 		folders[clone.Name], clones = repository.Name, append(clones, clone)
 	}
-	return clones, nil
+	return clones, errors.Join(failures...)
 }
 
 func openClone(dir string) (Clone, error) {

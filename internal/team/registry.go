@@ -38,6 +38,14 @@ type Outcome struct {
 	Commit string `json:"commit"`
 }
 
+func (o Outcome) String() string {
+	commit := o.Commit[:min(len(o.Commit), 12)]
+	return o.Repository + ": " + map[Status]string{
+		Published: "published " + commit, Unchanged: "the server has " + commit + " already",
+		Older: "not published, because the server's " + commit + " is newer", Withdrawn: "withdrawn",
+	}[o.Status]
+}
+
 // Status is the gist of an Outcome.
 type Status string
 

@@ -1,6 +1,7 @@
 package team
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -17,7 +18,7 @@ import (
 )
 
 // SettingFile is where a repository names its server.
-const SettingFile = governance.Folder + "/server.yaml"
+const SettingFile = governance.Folder + "/" + governance.ServerFile
 
 // Setting is the content of SettingFile.
 type Setting struct {
@@ -77,21 +78,31 @@ func signInFile(address string) (string, error) {
 	return filepath.Join(state, "servers", url.QueryEscape(address)+".json"), err
 }
 
-// SignIn records that the user trusts an address with their sources. The token may be empty.
-func SignIn(address, token string) error {
+// SignIn tries a token, which may be empty, and records that the user trusts the server with their sources.
+func SignIn(ctx context.Context, url, token string) (address string, err error) {
+	if address, err = Address(url); err != nil {
+		return "", err
+	}
+	if _, err := NewClient(address, token).Repositories(ctx); err != nil {
+		return "", err
+	}
 	file, err := signInFile(address)
 	if err != nil {
-		return err
+		return "", err
 	}
 	data, err := json.Marshal(signIn{address, token})
 	if err := errors.Join(err, os.MkdirAll(filepath.Dir(file), 0o700)); err != nil {
-		return err
+		return "", err
 	}
-	return os.WriteFile(file, data, 0o600)
+	return address, os.WriteFile(file, data, 0o600)
 }
 
 // SignOut forgets an address and its token.
-func SignOut(address string) error {
+func SignOut(url string) error {
+	address, err := Address(url)
+	if err != nil {
+		return err
+	}
 	file, err := signInFile(address)
 	if err != nil {
 		return err

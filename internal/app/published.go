@@ -1,0 +1,180 @@
+package app
+
+import (
+	"context"
+	"log/slog"
+	"slices"
+	"strings"
+	"sync"
+
+	"bizguard/decide"
+	"bizguard/ingest/source"
+	"bizguard/internal/problem"
+	"bizguard/internal/team"
+	"bizguard/policy"
+	"bizguard/policy/unseen"
+)
+
+// published is a team server's share of an App.
+type published struct {
+	mutex    sync.Mutex
+	registry *team.Registry
+	// behind is set while a round of catching up is owed, and busy while one runs.
+	behind, busy, closed bool
+	rounds               sync.WaitGroup
+}
+
+// Registry returns the repositories that are published in the journal.
+func (a *App) Registry() (*team.Registry, error) {
+	j, err := a.Journal()
+	if err != nil {
+		return nil, err
+	}
+	a.published.mutex.Lock()
+	defer a.published.mutex.Unlock()
+	if a.published.registry == nil {
+		a.published.registry = team.NewRegistry(j)
+	}
+	return a.published.registry, nil
+}
+
+// publishedTree returns the repositories that take the place of a server's own folder, or nil.
+func (a *App) publishedTree(ctx context.Context) (*team.Tree, error) {
+	if !a.serving {
+		return nil, nil
+	}
+	registry, err := a.Registry()
+	if err != nil {
+		return nil, err
+	}
+	return registry.Latest(ctx)
+}
+
+// Publish makes a commit the latest of its repository, unless that is newer.
+func (a *App) Publish(ctx context.Context, actor string, p team.Publication) (team.Outcome, error) {
+	registry, err := a.Registry()
+	if err != nil {
+		return team.Outcome{}, err
+	}
+	defer a.catchUp()
+	return registry.Publish(ctx, actor, p)
+}
+
+// Withdraw takes a repository out of the workspace.
+func (a *App) Withdraw(ctx context.Context, actor, name string) (team.Outcome, error) {
+	registry, err := a.Registry()
+	if err != nil {
+		return team.Outcome{}, err
+	}
+	defer a.catchUp()
+	return registry.Withdraw(ctx, actor, name)
+}
+
+// CheckProposal is Check for a change to one repository among the published ones.
+// A request that cannot be placed there is an error, and no decision.
+func (a *App) CheckProposal(ctx context.Context, actor string, p team.Proposal) (decide.Decision, error) {
+	registry, err := a.Registry()
+	if err != nil {
+		return decide.Decision{}, err
+	}
+	if repositories, err := registry.Repositories(ctx); err != nil {
+		return decide.Decision{}, err
+	} else if len(repositories) == 0 {
+		return decide.Decision{}, problem.Problem{Code: team.CodeNotPublished, Message: "no repository is published on the server", Remedy: "Run `bizguard publish`."}
+	}
+	change, err := registry.Change(ctx, p)
+	if err != nil {
+		return decide.Decision{}, err
+	}
+	return a.Check(ctx, Request{Change: &change, Actor: actor})
+}
+
+// catchUp links the latest commits in the background and shows them in Neo4j, so that the next check
+// does not wait for that. No answer depends on it. Many calls in a row cost two rounds.
+func (a *App) catchUp() {
+	p := &a.published
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if p.behind = true; p.busy || p.closed || !a.serving {
+		return
+	}
+	p.busy = true
+	p.rounds.Go(func() {
+		for p.nextRound() {
+			if err := a.linkLatest(context.Background()); err != nil {
+				slog.Warn("the latest commits will be linked when they are next needed", "error", err)
+			}
+		}
+	})
+}
+
+func (p *published) nextRound() bool {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	p.busy, p.behind = p.behind && !p.closed, false
+	return p.busy
+}
+
+func (p *published) close() {
+	p.mutex.Lock()
+	p.closed = true
+	p.mutex.Unlock()
+	p.rounds.Wait()
+}
+
+func (a *App) linkLatest(ctx context.Context) error {
+	if tree, err := a.publishedTree(ctx); tree == nil {
+		return err
+	}
+	_, err := WithState(ctx, a, nil, func(s *State) (any, error) {
+		if a.shared == nil {
+			return nil, nil
+		}
+		return nil, a.shared.show(ctx, s.Snapshot)
+	})
+	return err
+}
+
+// teamOf returns the published repositories that a tree is made from, or nil.
+func teamOf(tree source.Tree) *team.Tree {
+	if edited, ok := tree.(*source.Edited); ok {
+		return teamOf(edited.Base)
+	}
+	published, _ := tree.(*team.Tree)
+	return published
+}
+
+// repositoriesIn returns what gives the folder of the repository that holds a path of a tree.
+func (a *App) repositoriesIn(tree source.Tree) func(path string) string {
+	if teamOf(tree) == nil {
+		return a.repositoryOf
+	}
+	return func(path string) string {
+		name, _, _ := strings.Cut(path, "/")
+		return name
+	}
+}
+
+func (a *App) fromDiff(diff []byte) (source.Change, error) {
+	tree, err := a.publishedTree(context.Background())
+	if err != nil {
+		return source.Change{}, err
+	}
+	if tree != nil {
+		return tree.FromDiff(diff)
+	}
+	return a.Workspace.FromDiff(diff)
+}
+
+// checksOn returns the checks for a change to a tree.
+func checksOn(tree source.Tree) []policy.Check {
+	published := teamOf(tree)
+	if published == nil {
+		return checks
+	}
+	var present []string
+	for _, m := range published.Mounts {
+		present = append(present, m.Repository)
+	}
+	return append(slices.Clip(checks), unseen.Repositories(present))
+}

@@ -1,0 +1,119 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"bizguard/decide"
+	"bizguard/ingest/source"
+	"bizguard/internal/problem"
+	"bizguard/internal/team"
+	"bizguard/policy"
+	"bizguard/policy/unseen"
+)
+
+// judge has the team server decide on a change, if the workspace has one. Otherwise it analyses the change here.
+func (a *App) judge(ctx context.Context, change source.Change) (remote *decide.Decision, analysis decide.Analysis, err error) {
+	var setting team.Setting
+	if !a.serving {
+		if setting, err = team.SettingOf(a.Workspace, change.Before); err != nil && !mendsSetting(change) {
+			return nil, analysis, err
+		}
+	}
+	if a.serving || a.server == "" && setting.URL == "" {
+		analysis, err = a.Analyze(ctx, change)
+		return nil, analysis, err
+	}
+	decision, err := a.propose(ctx, setting, change)
+	if err == nil {
+		return &decision, analysis, nil
+	}
+	// Whoever names a server in the command wants its answer, and no other.
+	if a.server != "" {
+		return nil, analysis, err
+	}
+	cause, ok := errors.AsType[problem.Problem](err)
+	if !ok {
+		cause.Message = err.Error()
+	}
+	analysis, err = a.analyze(ctx, change, append(slices.Clip(checks), unseen.Offline(cause)))
+	analysis.Checked.Gaps = append(analysis.Checked.Gaps, "other repositories and shared rules were not checked: "+cause.Message)
+	return nil, analysis, err
+}
+
+// mendsSetting reports whether a change leaves a sound setting, so that a faulty one can be put right.
+func mendsSetting(change source.Change) bool {
+	return slices.ContainsFunc(change.Edits, func(e source.Edit) bool {
+		if e.OldPath != team.SettingFile {
+			return false
+		}
+		_, err := team.ParseSetting(e.New)
+		return err == nil || e.NewPath != e.OldPath
+	})
+}
+
+func (a *App) propose(ctx context.Context, setting team.Setting, change source.Change) (decision decide.Decision, err error) {
+	client, err := team.Connect(cmp.Or(a.server, setting.URL), a.server != "")
+	if err != nil {
+		return decision, err
+	}
+	clone, err := team.CloneOf(a.Workspace, setting)
+	if err != nil {
+		return decision, err
+	}
+	if err := client.Propose(ctx, clone.Name, change, &decision); err != nil {
+		return decision, err
+	}
+	if decision.Decision.Rank() < policy.Allow.Rank() {
+		return decision, errors.New(client.Address + " did not answer with a decision")
+	}
+	localise(&decision, clone.Name)
+	return decision, nil
+}
+
+// localise makes the paths in a repository relative to it, as in a local decision. Those in others keep their repository's name.
+func localise(d *decide.Decision, repository string) {
+	local := func(paths ...*string) {
+		for _, path := range paths {
+			if *path == repository {
+				*path = ""
+			}
+			*path = strings.TrimPrefix(*path, repository+"/")
+		}
+	}
+	for i := range d.Findings {
+		f := &d.Findings[i]
+		local(&f.File)
+		for j := range f.Evidence {
+			local(&f.Evidence[j].File)
+		}
+	}
+	for i := range d.Impact.Services {
+		service := &d.Impact.Services[i]
+		local(&service.Dir)
+		for j := range service.Path {
+			local(&service.Path[j].File)
+		}
+	}
+	for i := range d.Impact.Changed {
+		local(&d.Impact.Changed[i].File)
+	}
+	for i := range d.Unknowns {
+		local(&d.Unknowns[i].File)
+	}
+	for i := range d.RequiredTests {
+		local(&d.RequiredTests[i].File, &d.RequiredTests[i].Dir)
+	}
+	for i := range d.AdvisedTests {
+		local(&d.AdvisedTests[i].File, &d.AdvisedTests[i].Dir)
+	}
+	for i := range d.NextActions {
+		local(&d.NextActions[i].Description)
+	}
+	for i := range d.Checked.Files {
+		local(&d.Checked.Files[i].Path)
+	}
+}

@@ -1,0 +1,82 @@
+// Package unseen holds the checks for a workspace that is known to lack some of a contract's possible users.
+package unseen
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"bizguard/graphdb"
+	"bizguard/ingest/governance"
+	"bizguard/internal/problem"
+	"bizguard/policy"
+)
+
+// Repositories is for a team server that holds the given repositories. A contract that breaks
+// needs approval while the catalog expects another.
+func Repositories(present []string) policy.Check {
+	return policy.Check{Name: "expected repositories", Run: func(in *policy.Input) []policy.Finding {
+		findings := settingChanged(in)
+		missing := slices.DeleteFunc(slices.Sorted(slices.Values(in.Governance.Catalog.Repositories)), func(name string) bool {
+			return slices.Contains(present, name)
+		})
+		if len(missing) == 0 {
+			return findings
+		}
+		names := strings.Join(missing, ", ")
+		for _, c := range changes(in) {
+			if c.breaks {
+				f := c.finding("team/repository-missing", policy.RequireApproval, problem.Problem{
+					Code: "REPOSITORY_MISSING", Message: "the server lacks " + names + ", which may use it",
+					Remedy: "Run `bizguard publish` in " + names + ".",
+				})
+				f.Subject += " " + names
+				findings = append(findings, f)
+			}
+		}
+		return findings
+	}}
+}
+
+// Offline is for one repository whose team server cannot be used. No change to a contract can be judged.
+func Offline(cause problem.Problem) policy.Check {
+	cause.Code, cause.Message = cmp.Or(cause.Code, "SERVER_UNREACHABLE"), "its users are not known, because "+cause.Message
+	return policy.Check{Name: "contract changes", Run: func(in *policy.Input) []policy.Finding {
+		findings := settingChanged(in)
+		for _, c := range changes(in) {
+			findings = append(findings, c.finding("team/server-needed", policy.CheckIncomplete, cause))
+		}
+		return findings
+	}}
+}
+
+func (c change) finding(rule string, verdict policy.Verdict, cause problem.Problem) policy.Finding {
+	message := c.what + "; " + cause.Message
+	return policy.Finding{
+		Rule: rule, Decision: verdict, Message: message, File: c.file, Line: c.line, Before: c.before, Subject: c.subject, Remedy: cause.Remedy,
+		Unknown: &graphdb.Unknown{Code: cause.Code, File: c.file, Line: c.line, Message: message, Remedy: cause.Remedy},
+	}
+}
+
+// settingChanged keeps a change from taking later ones away from the server unseen.
+func settingChanged(in *policy.Input) (findings []policy.Finding) {
+	for _, e := range in.Edits {
+		if _, inside, _ := governance.Split(e.OldPath); inside == governance.ServerFile && (e.NewPath != e.OldPath || !slices.Equal(settings(e.Old), settings(e.New))) {
+			findings = append(findings, policy.Finding{
+				Rule: "team/server-setting", Decision: policy.RequireApproval, File: e.OldPath, Line: 1, Before: true, Subject: e.OldPath,
+				Message: "the setting that names the team server is changed or removed", Remedy: "Leave it as it was, or get approval.",
+			})
+		}
+	}
+	return findings
+}
+
+// settings returns the words of a file apart from its comment lines.
+func settings(content []byte) (words []string) {
+	for line := range strings.Lines(string(content)) {
+		if !strings.HasPrefix(strings.TrimSpace(line), "#") {
+			words = append(words, strings.Fields(line)...)
+		}
+	}
+	return words
+}
