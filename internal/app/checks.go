@@ -15,6 +15,6 @@ var checks = []policy.Check{
 		return rules.Check(in.Code, in.Edits, in.Governance.Rules, in.Base.Rules)
 	}},
 	{Name: "inferred protections", Run: func(in *policy.Input) []policy.Finding { return protection.Check(in.Code) }},
-	schema.Migrations, schema.Protections,
+	schema.Migrations,
 	files.Secrets,
 }

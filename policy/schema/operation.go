@@ -102,8 +102,6 @@ func (r *run) judge(file string, o sql.Operation) {
 	case sql.AddColumn, sql.Redefine, sql.SetType, sql.SetNotNull:
 		at.column = o.Column.Name
 		r.redefines(at, o, table.Column(at.column))
-	case sql.DropKey:
-		r.dropsKey(at, o, table)
 	case sql.Opaque:
 		if r.is.Tool != data.Plain {
 			r.found.add(policy.Finding{Rule: ruleUnread, File: file, Line: o.Line, Subject: file + " " + o.Name,
@@ -216,55 +214,12 @@ func (r *run) insertsWithout(e graphdb.Edge, column string) bool {
 	})
 }
 
-func (r *run) dropsKey(at place, o sql.Operation, table *sql.Table) {
-	tables := []*sql.Table{table}
-	for _, name := range slices.Sorted(maps.Keys(r.schema)) {
-		tables = append(tables, r.schema[name])
-	}
-	for _, t := range tables {
-		if t == nil || r.made[t.Name] || t.FindKey(o) < 0 {
-			continue
-		}
-		if at.table = t.Name; r.is.Schema[t.Name] != nil {
-			r.losesKey(at, t.Keys[t.FindKey(o)], r.is.Schema[t.Name].Keys)
-		}
-		return
-	}
-}
-
-// covers reports whether some key allows no two rows that the old one forbids.
-func covers(keys []sql.Key, old sql.Key) bool {
-	return slices.ContainsFunc(keys, func(key sql.Key) bool {
-		return (key.Where == "" || key.Where == old.Where) && !slices.ContainsFunc(key.Columns, func(c string) bool { return !slices.Contains(old.Columns, c) })
-	})
-}
-
-func (h history) losesKey(at place, old sql.Key, now []sql.Key) {
-	if covers(now, old) {
-		return
-	}
-	f := h.finding(ruleUniqueKey, at, "", "")
-	h.found.add(lostKey(f, at.table, old, h.usage(at, isWrite)))
-}
-
-func isWrite(e graphdb.Edge) bool { return e.Type == graphdb.Writes && e.Site != 0 }
-
-// lostKey completes a finding that has a place and a table as its subject.
-func lostKey(f policy.Finding, table string, old sql.Key, writers usage) policy.Finding {
-	columns := "(" + strings.Join(old.Columns, ", ") + ")"
-	f.Rule, f.Subject = ruleUniqueKey, f.Subject+" "+columns
-	f.Message = fmt.Sprintf("%s loses its unique key on %s, so a repeated write is no longer refused", table, columns)
-	f.Evidence = append([]policy.Evidence{{File: old.File, Line: old.Line, Note: "the key, before the change", Before: true}}, writers.evidence...)
-	f.Remedy = "Keep the key, or ask for approval if such rows may now repeat."
-	return f
-}
-
 // compareSchemas finds what the series no longer makes although no new step removes it, as when a definition is edited.
 func (h history) compareSchemas() {
 	for _, name := range slices.Sorted(maps.Keys(h.was.Schema)) {
 		old, now := h.was.Schema[name], h.is.Schema[name]
 		at := place{file: old.File, line: old.Line, before: true, table: name}
-		if now != nil && slices.EqualFunc(old.Columns, now.Columns, sameColumn) && slices.EqualFunc(old.Keys, now.Keys, sameKey) ||
+		if now != nil && slices.EqualFunc(old.Columns, now.Columns, sameColumn) ||
 			!slices.ContainsFunc(h.homes(old.File, name), func(db *data.Database) bool { return data.Defines(h.Before, old.File, db, name) }) {
 			continue
 		}
@@ -280,18 +235,10 @@ func (h history) compareSchemas() {
 				h.stillUsed(at, "the scripts no longer make column "+at.String())
 			}
 		}
-		for _, key := range old.Keys {
-			// A key goes with its column, whose loss or new name is judged by itself.
-			if !slices.ContainsFunc(key.Columns, func(c string) bool { return old.Column(c) != nil && now.Column(c) == nil }) {
-				h.losesKey(place{file: key.File, line: key.Line, before: true, table: name}, key, now.Keys)
-			}
-		}
 	}
 }
 
 func sameColumn(a, b sql.Column) bool { return a.Name == b.Name }
-
-func sameKey(a, b sql.Key) bool { return slices.Equal(a.Columns, b.Columns) && a.Where == b.Where }
 
 // stillDefined reports whether a table has only moved to another script of the change.
 func (h history) stillDefined(at place) bool {

@@ -1,7 +1,6 @@
 package schema_test
 
 import (
-	"slices"
 	"strings"
 	"testing"
 
@@ -16,7 +15,7 @@ import (
 func TestScenarios(t *testing.T) {
 	flowtest.Check(func(_ *testing.T, change source.Change, code *flow.Change) []policy.Finding {
 		in := &policy.Input{Before: code.Before.Link, After: code.After.Link, Edits: change.Edits, Code: code}
-		findings := slices.Concat(schema.Migrations.Run(in), schema.Protections.Run(in))
+		findings := schema.Migrations.Run(in)
 		for i, f := range findings {
 			findings[i].Message += " [" + strings.Join(f.Breaks, " ") + "]"
 		}

@@ -54,7 +54,14 @@ func implies(now, old sql.Condition) bool {
 	case now.Text == old.Text:
 		return true
 	case old.Column == "":
-		return subset(strings.Split(now.Text, " or "), strings.Split(old.Text, " or "))
+		options := strings.Split(now.Text, " or ")
+		if now.Operator == "in" {
+			options = listed(now.Value)
+			for i, value := range options {
+				options[i] = now.Column + " = " + value
+			}
+		}
+		return now.Operator == "in" && slices.Contains(strings.Split(old.Text, " or "), now.Text) || subset(options, strings.Split(old.Text, " or "))
 	case now.Column != old.Column:
 		return old.Operator != "" && now.Column == "" && !slices.ContainsFunc(strings.Split(now.Text, " or "), func(text string) bool {
 			one := sql.ParseConditions(text, 0)

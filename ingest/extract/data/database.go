@@ -86,7 +86,7 @@ func databases(p *link.Program, kind store) map[string]*Database {
 }
 
 // databasesOf returns the databases of some services, those that are set if any is. Code that no
-// service runs has one of its module's name.
+// service runs has one of its module's name, if that has a name.
 func databasesOf(p *link.Program, services []*link.Service, m *link.Module, kind store) []*Database {
 	var list []*Database
 	for _, s := range services {
@@ -98,6 +98,9 @@ func databasesOf(p *link.Program, services []*link.Service, m *link.Module, kind
 		return set
 	}
 	if list == nil {
+		if m.Name == "." {
+			return []*Database{{Name: "default"}}
+		}
 		return []*Database{{Name: path.Base(m.Name)}}
 	}
 	return list

@@ -64,6 +64,9 @@ func plusCall(s site) *Access {
 			entity = first.Arg(0)
 		}
 	}
+	if made := s.node.Kids[0]; made.Op == facts.New && entity == nil && len(made.Args()) > 0 {
+		entity = cmp.Or(s.at(made).classArgument(), asPlus(s.TypeOf(made.Args()[0])).Arg(0))
+	}
 	if end := chainEnd(s); end != nil {
 		a := s.at(end).onEach(entity, plusTable, plusVerb(end.Text), func(q *query) { q.wrapper(s.at(end.Kids[0]).steps(maxDepth)) })
 		a.runner = end
@@ -74,16 +77,12 @@ func plusCall(s site) *Access {
 		verb = inheritedVerb(m, maxDepth)
 	}
 	// What a system's own base mapper does shows at its callers, who know the entity.
-	if verb == "" || startsChain(s) || isWrapper(on) && chainRoot(s.node).Op != facts.New || isWrapper(on) && len(s.args()) > 0 && verb == sql.Select && name != "page" ||
-		isGenericBase(s.Class) && (entity == nil || entity.Var != nil) {
+	if verb == "" || startsChain(s) || isWrapper(on) || isGenericBase(s.Class) && (entity == nil || entity.Var != nil) {
 		return nil
 	}
 	return s.onEach(entity, plusTable, verb, func(q *query) {
 		if strings.Contains(name, "ById") || strings.Contains(name, "ByPrimaryKey") || strings.HasSuffix(name, "Ids") {
 			q.byID()
-		}
-		if isWrapper(on) {
-			q.wrapper(s.at(s.node.Kids[0]).steps(maxDepth))
 		}
 		q.arguments(s)
 	})
