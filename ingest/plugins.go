@@ -6,18 +6,23 @@ import (
 	"bizguard/ingest/extract/messaging"
 	"bizguard/ingest/extract/organization"
 	"bizguard/ingest/extract/rest"
+	"bizguard/ingest/extract/rpc"
+	"bizguard/ingest/extract/runtime"
 	"bizguard/ingest/facts"
 	"bizguard/ingest/format/avro"
 	"bizguard/ingest/format/backstage"
 	"bizguard/ingest/format/codeowners"
 	"bizguard/ingest/format/compose"
 	"bizguard/ingest/format/config"
+	"bizguard/ingest/format/debezium"
+	"bizguard/ingest/format/dubbo"
 	"bizguard/ingest/format/gradle"
 	"bizguard/ingest/format/kubernetes"
 	"bizguard/ingest/format/liquibase"
 	"bizguard/ingest/format/maven"
 	"bizguard/ingest/format/mybatis"
 	"bizguard/ingest/format/openapi"
+	"bizguard/ingest/format/otlp"
 	"bizguard/ingest/format/proto"
 	"bizguard/ingest/format/sql"
 	"bizguard/ingest/java"
@@ -32,6 +37,7 @@ var languages = map[string]func(path, text string) *facts.File{
 // readers lists the other formats. The first to claim a file gets it.
 var readers = []facts.Reader{
 	codeowners.Reader, backstage.Reader, organization.CatalogReader, organization.RulesReader,
+	otlp.Reader, debezium.Reader, dubbo.Reader,
 	maven.Reader,
 	gradle.Reader,
 	proto.Reader,
@@ -53,4 +59,6 @@ var extractors = []link.Extractor{
 	organization.Ownership, organization.Catalog, organization.Invariants,
 	rest.SpringWeb, rest.RouterFunctions, rest.SpringDataREST, rest.JAXRS, rest.Clients, rest.Gateways, rest.ConfigKeys,
 	messaging.Extractor,
+	rpc.GRPCServices, rpc.DubboServices,
+	runtime.Jobs, runtime.Traces,
 }

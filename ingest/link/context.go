@@ -23,6 +23,11 @@ func (b *Body) Context(site *facts.Node) *Context {
 	return &Context{Body: b, Site: site, chain: []frame{{Body: b}}}
 }
 
+// Assuming is Context with a variable taken to hold an object of a class.
+func (b *Body) Assuming(site *facts.Node, v *Variable, c *Class) *Context {
+	return &Context{Body: b, Site: site, chain: []frame{{Body: b, subject: v, assumed: c}}}
+}
+
 // Callers returns the chain made longer by each call of its outermost member outside test code.
 func (c *Context) Callers() []*Context {
 	if len(c.chain) > maxCallers || c.Body.Member == nil {
@@ -223,6 +228,9 @@ func (e *evaluation) dispatch(f *frame, call *facts.Node, target *Member) []*Mem
 func (e *evaluation) receiverClass(f *frame, call *facts.Node) *Class {
 	if receiver := call.Kids[0]; receiver.Op != facts.Nothing && receiver.Op != facts.This && receiver.Op != facts.Super {
 		made, from := e.source(f, receiver)
+		if made.subject != nil && made.Variable(from) == made.subject {
+			return made.assumed
+		}
 		if t := made.TypeOf(from); t != nil {
 			return t.Class
 		}

@@ -89,6 +89,9 @@ type frame struct {
 	local *facts.Node
 	// this is the class of the object that the body runs on, where no call tells it.
 	this *Class
+	// subject is a variable that is taken to hold an object of the class assumed.
+	subject *Variable
+	assumed *Class
 }
 
 type evaluation struct {

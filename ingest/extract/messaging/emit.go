@@ -77,38 +77,6 @@ func sent(rule *callRule, call *facts.Node, c *link.Context) []carried {
 	return own
 }
 
-// subscribers handles a bus that subscribes to subscriber.topic() and calls subscriber.handle(message):
-// each class of subscriber is then a listener. It reports whether the call is of that kind.
-func (out *emitter) subscribers(rule *callRule, b *link.Body, call *facts.Node) bool {
-	var topic *link.Member
-	var subscriber *link.Variable
-	for n := range call.All() {
-		x, _ := seek(b.Context(call).Expr(n), func(x link.Expr) bool { return x.Op == facts.Call })
-		if x.Op != facts.Call || x.Body() != b || len(x.Args()) > 0 || topic != nil {
-			continue
-		}
-		if m := b.Target(x.Node); m.InWorkspace() && m.Has(facts.Abstract) && m.Type().Is("String") {
-			topic, subscriber = m, b.Variable(x.Kids[0])
-		}
-	}
-	handling := slices.IndexFunc(b.Calls, func(other *facts.Node) bool {
-		return subscriber != nil && other.Op != facts.New && b.Variable(other.Kids[0]) == subscriber && b.Target(other) != nil && len(b.Target(other).Decl.Params) > 0
-	})
-	used := rule.read(b.Context(call).Expr(call))
-	if handling < 0 || used.to == nil {
-		return false
-	}
-	like := used.to(out.Program, nil)[0]
-	for _, c := range topic.Class.Subtypes() {
-		handler, names := c.Implementation(b.Target(b.Calls[handling])), c.Implementation(topic)
-		if !c.File.Test && !c.Decl.Has(facts.Abstract) && handler.InWorkspace() && names != nil {
-			here := place{member: handler, line: handler.Line()}
-			out.emit(link.Consumes, here, at(like.broker, like.form, names.Strings(c), like.key), []carried{{here, received(handler)}})
-		}
-	}
-	return true
-}
-
 // runners gives the services that run a place, or a nil one if none does.
 func (at place) runners() []*link.Service {
 	services := at.member.Class.File.Services()

@@ -89,7 +89,7 @@ func trace(u *link.Unit) {
 		for _, producer := range Producers(u.Program, port) {
 			reached = append(reached, destinationOf(producer))
 		}
-		if reached == nil {
+		if captureChanges(out, destinationOf(port)) || reached == nil {
 			reached = []destination{destinationOf(port)}
 		}
 		for _, d := range reached {

@@ -151,12 +151,14 @@ func join(u *link.Unit) {
 	}
 	for _, b := range u.Bodies() {
 		for _, call := range b.Calls {
-			if rule := ruleFor(b, call); rule != nil && rule.role == link.Consumes && out.subscribers(rule, b, call) {
-				continue
-			} else if rule != nil {
+			rule := ruleFor(b, call)
+			switch {
+			case rule == nil && !declaresRoute(b, call):
+			case (rule == nil || rule.role == link.Consumes) && out.forSubscribers(rule, b, call):
+			case rule == nil:
+				declareRoute(u, b.Context(call).Expr(call), place{member: b.Member, line: call.Line})
+			default:
 				out.call(rule, call, b.Context(call))
-			} else if declaresRoute(b, call) {
-				declareRoute(u, b.Context(call).Expr(call))
 			}
 		}
 	}

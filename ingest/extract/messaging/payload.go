@@ -37,11 +37,29 @@ func payloadOf(x link.Expr) *link.Type {
 		}
 		earlier, ok := x.Back()
 		if !ok {
-			break
+			if earlier, ok = added(x); !ok {
+				break
+			}
 		}
 		x = earlier
 	}
 	return found
+}
+
+// added returns what is put into the local collection that a loop's variable runs over.
+func added(x link.Expr) (link.Expr, bool) {
+	b := x.Body()
+	v := b.Variable(x.Node)
+	if v == nil || v.Decl == nil || b.Parent(v.Decl).Op != facts.ForEach {
+		return x, false
+	}
+	collection := b.Variable(b.Parent(v.Decl).Kids[1])
+	for _, call := range b.Calls {
+		if collection != nil && call.Op == facts.Call && calling("add")(x.At(call)) && b.Variable(call.Kids[0]) == collection {
+			return x.At(call).Arg(-1), true
+		}
+	}
+	return x, false
 }
 
 func isOpenType(t *link.Type) bool {

@@ -31,7 +31,7 @@ func declaresRoute(b *link.Body, call *facts.Node) bool {
 	return (call.Text == "durable" || call.Text == "nonDurable") && b.Receiver(call).Is("QueueBuilder")
 }
 
-func declareRoute(u *link.Unit, call link.Expr) {
+func declareRoute(u *link.Unit, call link.Expr, here place) {
 	var from, into locator
 	target := func(isExchange bool, x link.Expr) locator {
 		if isExchange {
@@ -66,7 +66,6 @@ func declareRoute(u *link.Unit, call link.Expr) {
 		keys := orSetting(queueArgument(call, "deadLetterRoutingKey", deadLetterKey), link.Hole)
 		from, into = target(false, call.Arg(0)), routed(exchanges, keys)
 	}
-	here := place{call.Body().Member, call.Line, 0}
 	for _, s := range here.runners() {
 		for _, source := range from(u.Program, s) {
 			for _, d := range into(u.Program, s) {

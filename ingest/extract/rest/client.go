@@ -146,7 +146,7 @@ func (r request) send(u *link.Unit, at place, written, urls []string) {
 		for _, verb := range distinct {
 			for _, url := range urls {
 				for _, d := range (resolver{u.Program, s}).resolve(verb, url, r.hint) {
-					out.emit(s, verb, d)
+					out.emit(s, verb, resolver{u.Program, s}.observed(verb, d, at.member))
 				}
 				readsKeys(u, s, at, url)
 			}
@@ -193,7 +193,7 @@ func (s sender) emit(from *link.Service, verb string, d destination) {
 			}
 		}
 	case d.external:
-		to(declareExternal(s.Unit, d.host, file, s.line))
+		to(DeclareExternal(s.Unit, d.host, file, s.line))
 	default:
 		if unknown := d.unknown(verb, port.Method, file, s.line); s.first(unknown) {
 			s.Unknown(unknown)
@@ -211,7 +211,8 @@ func (s sender) inProcess(from *link.Service, e *link.Port) bool {
 	return served != nil && slices.Contains(served.Overrides(), s.declared)
 }
 
-func declareExternal(u *link.Unit, host, file string, line int) string {
+// DeclareExternal declares the node of a host outside the workspace, and returns its id.
+func DeclareExternal(u *link.Unit, host, file string, line int) string {
 	id := "external://" + host
 	u.Node(graphdb.Node{ID: id, Type: graphdb.External, Name: host, File: file, Line: line})
 	return id

@@ -67,7 +67,7 @@ func joinRoutes(u *link.Unit) {
 			a.path = forwarded
 			u.Unknown(destination{address: a}.unknown(AnyVerb, gateway.ID(), port.File, port.Line))
 		default:
-			edge.To = declareExternal(u, a.host, port.File, port.Line)
+			edge.To = DeclareExternal(u, a.host, port.File, port.Line)
 			u.Edge(edge)
 		}
 	}
