@@ -51,7 +51,7 @@ func Services(p *link.Program) ServiceMap {
 	graph := p.State().Graph()
 	m := mapper{program: p, nodes: map[string]graphdb.Node{}, uses: map[string]map[graphdb.EdgeType]users{}}
 	endpoints := map[string][]string{}
-	for _, n := range graph.NodesOfType(graphdb.Endpoint, graphdb.RPC, graphdb.External, graphdb.Topic, graphdb.Table) {
+	for _, n := range graph.NodesOfType(graphdb.Endpoint, graphdb.RPC, graphdb.External, graphdb.Topic, graphdb.Table, graphdb.Service) {
 		if m.nodes[n.ID] = n; n.Type == graphdb.Endpoint || n.Type == graphdb.RPC {
 			endpoints[n.Service] = append(endpoints[n.Service], n.Name)
 		}
@@ -147,6 +147,9 @@ func (m *mapper) links(n graphdb.Node) (links []Link) {
 	}
 	uses := m.uses[n.ID]
 	switch n.Type {
+	case graphdb.Service:
+		n.Name = "*" // a route to paths that only a library serves
+		join("gateway", uses[graphdb.Routes], users{n.Service: nil})
 	case graphdb.Topic:
 		join("message", uses[graphdb.Publishes], uses[graphdb.Consumes])
 	case graphdb.Table:

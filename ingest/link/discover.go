@@ -17,6 +17,7 @@ import (
 var (
 	applicationMarks = []string{"SpringBootApplication", "SpringCloudApplication", "QuarkusMain", "ApplicationPath"}
 	servingMarks     = []string{"RestController", "Controller", "Path", "GrpcService", "DubboService", "KafkaListener", "RabbitListener"}
+	quarkusServers   = []string{"io.quarkus:quarkus-rest", "io.quarkus:quarkus-grpc", "io.quarkus:quarkus-messaging", "io.quarkus:quarkus-smallrye-reactive-messaging"}
 )
 
 // discover reads the modules from build files and finds the services among them. It works on
@@ -48,6 +49,13 @@ func (p *Program) discover() *Project {
 			if m := project.ModuleOf(file); !IsTestPath(file) && anchors[m.Dir] == "" && !packaged[m.Dir] {
 				anchors[m.Dir] = file
 			}
+		}
+	}
+
+	// A Quarkus application needs no main class, and its resources may all be generated.
+	for _, m := range project.Modules {
+		if anchors[m.Dir] == "" && !packaged[m.Dir] && path.Dir(m.File) == m.Dir && slices.ContainsFunc(quarkusServers, m.Uses) && p.resourceFiles(m.Dir) != nil {
+			anchors[m.Dir] = m.File
 		}
 	}
 

@@ -82,7 +82,10 @@ func (p *Program) otherEnvironments(s *Service) []*Environment {
 }
 
 // SettingFile is a file that a service loads. Profile is set where a config server's file name gives one.
-type SettingFile struct{ Path, Profile string }
+// Source names one of the files in a dump.
+type SettingFile struct{ Path, Profile, Source string }
+
+func (f SettingFile) name() string { return cmp.Or(f.Source, f.Path) }
 
 // SettingFiles lists the files of a service, each of which overrides those before it: those of its
 // libraries that its own do not hide, its own, and those that a config server holds for it.
@@ -92,6 +95,10 @@ func (p *Program) SettingFiles(s *Service) []SettingFile {
 		var files []SettingFile
 		for _, dir := range s.Modules {
 			hidden := func(f SettingFile) bool {
+				// A config server's resources hold the files of others.
+				if _, own := config.Conventional(f.Path); !own && p.namedAfter(f) != nil && p.namedAfter(f) != s {
+					return true
+				}
 				return slices.ContainsFunc(files, func(nearer SettingFile) bool { return path.Base(nearer.Path) == path.Base(f.Path) })
 			}
 			files = append(slices.DeleteFunc(p.resourceFiles(dir), hidden), files...)
@@ -111,7 +118,7 @@ func (p *Program) resourceFiles(dir string) []SettingFile {
 	resources := path.Join(dir, "src/main/resources")
 	for _, file := range p.settingPaths() {
 		rest, inside := strings.CutPrefix(file, resources)
-		if !inside {
+		if !inside || config.IsDump(file) {
 			continue
 		}
 		_, conventional := config.Conventional(file)
@@ -127,20 +134,48 @@ func (p *Program) resourceFiles(dir string) []SettingFile {
 	return files
 }
 
-// servedFiles lists the files named NAME or NAME-PROFILE, after the application files beside them.
-func (p *Program) servedFiles(s *Service) []SettingFile {
-	var named, shared []SettingFile
-	for _, file := range p.settingPaths() {
-		stem := config.Stem(file)
-		owns := func(other *Service) bool { return stem == other.Name || strings.HasPrefix(stem, other.Name+"-") }
-		if owns(s) && !slices.ContainsFunc(p.Project().Services, func(other *Service) bool { return len(other.Name) > len(s.Name) && owns(other) }) {
-			named = append(named, SettingFile{file, strings.TrimPrefix(stem[len(s.Name):], "-")})
+// servable lists every file of settings, and for a dump each of the files in it.
+func (p *Program) servable() []SettingFile {
+	type key struct{}
+	return Memo(p, key{}, func() []SettingFile {
+		var files []SettingFile
+		for _, file := range p.settingPaths() {
+			if !config.IsDump(file) {
+				files = append(files, SettingFile{Path: file})
+				continue
+			}
+			for _, entry := range Document[config.File](p, config.Reader.Format, file).Entries {
+				files = append(files, SettingFile{Path: file, Source: entry.Source})
+			}
+		}
+		return slices.Compact(files)
+	})
+}
+
+// namedAfter returns the service of a file called NAME or NAME-PROFILE, or nil.
+func (p *Program) namedAfter(f SettingFile) (owner *Service) {
+	stem := config.Stem(f.name())
+	for _, s := range p.Project().Services {
+		if rest, ok := strings.CutPrefix(stem, s.Name); ok && (rest == "" || rest[0] == '-') && (owner == nil || len(s.Name) > len(owner.Name)) {
+			owner = s
 		}
 	}
-	for _, file := range p.settingPaths() {
-		beside := func(f SettingFile) bool { return path.Dir(f.Path) == path.Dir(file) }
-		if _, ok := config.Conventional(file); ok && slices.ContainsFunc(named, beside) && !strings.HasSuffix(path.Dir(file), "src/main/resources") {
-			shared = append(shared, SettingFile{Path: file})
+	return owner
+}
+
+// servedFiles lists the files that are named after a service, after the application files beside them.
+func (p *Program) servedFiles(s *Service) []SettingFile {
+	var named, shared []SettingFile
+	for _, f := range p.servable() {
+		if rest, ok := strings.CutPrefix(config.Stem(f.name()), s.Name); ok && p.namedAfter(f) == s {
+			f.Profile = strings.TrimPrefix(rest, "-")
+			named = append(named, f)
+		}
+	}
+	for _, f := range p.servable() {
+		beside := func(other SettingFile) bool { return path.Dir(other.Path) == path.Dir(f.Path) }
+		if _, ok := config.Conventional(f.name()); ok && slices.ContainsFunc(named, beside) && !strings.HasSuffix(path.Dir(f.Path), "src/main/resources") {
+			shared = append(shared, f)
 		}
 	}
 	return append(shared, named...)
@@ -161,8 +196,9 @@ func (p *Program) readSettings(m *Module, files []SettingFile) []Setting {
 	for _, file := range files {
 		if document := Document[config.File](p, config.Reader.Format, file.Path); document != nil {
 			for _, entry := range document.Entries {
-				entry.Profile = cmp.Or(entry.Profile, file.Profile)
-				settings = append(settings, Setting{Entry: entry, File: file.Path})
+				if entry.Profile = cmp.Or(entry.Profile, file.Profile); entry.Source == file.Source {
+					settings = append(settings, Setting{Entry: entry, File: file.Path})
+				}
 			}
 		}
 	}

@@ -253,6 +253,7 @@ func (e *evaluation) field(m, owner *Member) []string {
 	for _, setter := range m.Class.Members() {
 		switch {
 		case setter.IsField() || m.Has(facts.Final) && setter.Decl.Kind == facts.Method:
+		case setter.Decl.Sets == m.Name && onlyTestsCall(setter):
 		case setter.Decl.Kind == facts.Constructor:
 			values = either(values, e.initialised(m, setter))
 		case setter.Has(facts.Generated) && setter.Decl.Sets == m.Name && !e.isClient(m.Type()):
@@ -264,7 +265,16 @@ func (e *evaluation) field(m, owner *Member) []string {
 	if values == nil && e.isClient(m.Type()) {
 		return e.beans(m.Class, m.Type(), m.Name, m.Annotations())
 	}
+	// An empty text is what the field holds until it is set.
+	if slices.Contains(values, Hole) {
+		values = slices.DeleteFunc(slices.Clone(values), func(v string) bool { return v == "" })
+	}
 	return orUnknown(values)
+}
+
+// onlyTestsCall holds for a setter that no framework can see, and that no other code calls.
+func onlyTestsCall(m *Member) bool {
+	return m.Decl.Sets != "" && !m.Has(facts.Public) && m.Decl.Annotations == nil && m.Class.program.state.stage > LinkStage && callersOf(m) == nil
 }
 
 // maxCreations is how many calls of a constructor are followed. A class with more holds data, not settings.

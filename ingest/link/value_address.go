@@ -16,7 +16,7 @@ import (
 // addressHolders are parts of the names of the outside types that hold an address.
 var addressHolders = []string{
 	"UriComponents", "UriBuilder", "URIBuilder", "UriTemplate", "HttpUrl", "WebClient", "RestClient", "RestTemplate", "RestOperations",
-	"WebTarget", "ws.rs.client.", "HttpServiceProxyFactory", "RequestEntity", "Feign", "Retrofit",
+	"HttpServiceProxyFactory", "RequestEntity", "Feign", "Retrofit",
 	"DiscoveryClient", "EurekaClient", "LoadBalancerClient", "ServiceInstance", "InstanceInfo",
 }
 
@@ -25,7 +25,7 @@ func (t *Type) holdsAddress() bool {
 		return false
 	}
 	name := t.Class.Name
-	return slices.ContainsFunc(addressHolders, func(part string) bool { return strings.Contains(name, part) })
+	return t.IsJAXRSClient() || slices.ContainsFunc(addressHolders, func(part string) bool { return strings.Contains(name, part) })
 }
 
 // ChainType returns the type of the nearest known receiver in a chain of calls on outside types,
@@ -183,7 +183,13 @@ func (e *evaluation) extended(f *frame, v *Variable, at *facts.Node, values []st
 
 func (f *frame) isJAXRS(call *facts.Node) bool {
 	t := f.ChainType(call.Kids[0])
-	return t != nil && (strings.Contains(t.Class.Name, ".ws.rs.") || t.Is("WebTarget"))
+	return t.IsJAXRSClient() || t != nil && strings.Contains(t.Class.Name, ".ws.rs.")
+}
+
+// IsJAXRSClient reports whether the type is part of the client API of JAX-RS, however it is imported.
+func (t *Type) IsJAXRSClient() bool {
+	return t != nil && !t.Class.InWorkspace() && (strings.Contains(t.Class.Name, ".ws.rs.client.") ||
+		t.Class.Is("WebTarget", "ClientBuilder", "jakarta.ws.rs.client.Client", "javax.ws.rs.client.Client"))
 }
 
 func mapPairs(left, right []string, join func(a, b string) string) []string {
@@ -237,7 +243,28 @@ func (e *evaluation) beans(into *Class, t *Type, name string, annotations Annota
 			return values
 		}
 	}
-	return []string{""}
+	return e.customised(into, t)
+}
+
+// customised returns the base URL that a customizer bean gives to the builder that Spring Boot injects, or "".
+func (e *evaluation) customised(into *Class, builder *Type) []string {
+	var values []string
+	if client, ok := strings.CutSuffix(builder.Class.Name, ".Builder"); ok {
+		for _, bean := range into.program.beanMethods(into.File.Module) {
+			if bean.Type().Is(facts.Simple(client)+"Customizer") && bean.Body() != nil {
+				b := bean.Body()
+				for _, call := range b.Calls {
+					if call.Text == "baseUrl" && call.Op == facts.Call && len(call.Args()) == 1 {
+						values = either(values, e.value(&frame{Body: b}, call.Args()[0]))
+					}
+				}
+			}
+		}
+	}
+	if values == nil {
+		return []string{""}
+	}
+	return values
 }
 
 // beansFor returns the @Bean methods that may be injected under a name, in groups from the likeliest.

@@ -46,6 +46,8 @@ func (e *evaluation) called(f *frame, call *facts.Node) []string {
 		return e.format(f, args[0], args[1:])
 	case len(args) > 0:
 		return e.utility(f, call)
+	case name == "getUserInfoUri" && f.Receiver(call).Is("ResourceServerProperties"):
+		return placeholder("security.oauth2.resource.user-info-uri", nil)
 	case name == "toURI" || name == "toURL" || name == "toASCIIString" || name == "normalize" || name == "strip":
 		return e.value(f, receiver)
 	}

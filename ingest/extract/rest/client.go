@@ -33,6 +33,7 @@ var clients = []client{
 	{isFluentCall, readFluentCall},
 	{isPlainCall, readPlainCall},
 	{isProxyCall, readProxyCall},
+	{isGeneratedCall, readGeneratedCall},
 }
 
 func noteClients(u *link.Unit) {

@@ -62,12 +62,14 @@ func declareKeys(u *link.Unit) {
 	p, path := u.Program, u.File.Path
 	document := link.Document[config.File](p, config.Reader.Format, path)
 	for _, s := range p.Project().Services {
-		if document == nil || !slices.ContainsFunc(p.SettingFiles(s), func(f link.SettingFile) bool { return f.Path == path }) {
+		files := slices.DeleteFunc(slices.Clone(p.SettingFiles(s)), func(f link.SettingFile) bool { return f.Path != path })
+		if document == nil || len(files) == 0 {
 			continue
 		}
 		declared := map[string]bool{}
 		for _, entry := range document.Entries {
-			if id := ConfigKeyID(s.Name, entry.Key); !declared[id] {
+			loaded := slices.ContainsFunc(files, func(f link.SettingFile) bool { return f.Source == entry.Source })
+			if id := ConfigKeyID(s.Name, entry.Key); loaded && !declared[id] {
 				declared[id] = true
 				name, _, _ := strings.Cut(entry.Key, "[")
 				u.Node(graphdb.Node{ID: id, Type: graphdb.ConfigKey, Name: cmp.Or(name, entry.Key), Service: s.Name, Line: entry.Line})

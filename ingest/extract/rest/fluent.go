@@ -23,8 +23,7 @@ func isFluentCall(b *link.Body, call *facts.Node) bool {
 		return t != nil && !t.Class.InWorkspace() && !passed(b, call.Kids[0], "retrieve") &&
 			(strings.HasSuffix(strings.TrimSuffix(t.Class.Name, ".Builder"), "WebClient") || strings.HasSuffix(strings.TrimSuffix(t.Class.Name, ".Builder"), "RestClient"))
 	case "request":
-		t := b.ChainType(call.Kids[0])
-		return t != nil && (strings.Contains(t.Class.Name, ".ws.rs.client.") || t.Is("WebTarget"))
+		return b.ChainType(call.Kids[0]).IsJAXRSClient()
 	}
 	return false
 }

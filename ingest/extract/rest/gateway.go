@@ -45,6 +45,7 @@ func declareRoutes(u *link.Unit) {
 
 // joinRoutes adds an edge to each endpoint that a route can reach. Its Detail is the path or pattern
 // that the service receives, so one that ends in ** still reaches an endpoint that moves within it.
+// A route to what only a library serves leads to the service itself.
 func joinRoutes(u *link.Unit) {
 	for _, port := range u.Ports() {
 		if port.Role != link.Declares || port.Via != Gateway {
@@ -56,7 +57,11 @@ func joinRoutes(u *link.Unit) {
 		edge := graphdb.Edge{From: gateway.ID(), Type: graphdb.Routes, File: port.File, Line: port.Line, Detail: forwarded}
 		services, addresses := r.backends(port, parsePattern(forwarded))
 		for _, s := range services {
-			for _, e := range r.reached(s, port, parsePattern(forwarded)) {
+			reached := r.reached(s, port, parsePattern(forwarded))
+			if edge.To = s.ID(); len(reached) == 0 {
+				u.Edge(edge)
+			}
+			for _, e := range reached {
 				edge.To = e.Node
 				u.Edge(edge)
 			}
@@ -88,7 +93,7 @@ func (r resolver) backends(route *link.Port, forwarded pattern) (services []*lin
 		if at < 0 && certain {
 			at = 0
 		}
-		if at >= 0 && at < len(candidates) && !slices.Contains(services, candidates[at]) {
+		if at >= 0 && at < len(candidates) && candidates[at] != r.from && !slices.Contains(services, candidates[at]) {
 			services = append(services, candidates[at])
 		}
 	}

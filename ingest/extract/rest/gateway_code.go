@@ -1,6 +1,7 @@
 package rest
 
 import (
+	"slices"
 	"strings"
 
 	"bizguard/ingest/facts"
@@ -11,6 +12,9 @@ import (
 func codedRoutes(u *link.Unit) []route {
 	var routes []route
 	for _, b := range u.Bodies() {
+		if isGatewayFunction(b) {
+			routes = append(routes, functionRoutes(b)...)
+		}
 		if t := b.Member.Decl.Type; t == nil || facts.Simple(t.Name) != "RouteLocator" {
 			continue
 		}
@@ -22,6 +26,56 @@ func codedRoutes(u *link.Unit) []route {
 					routes = append(routes, r)
 				}
 			}
+		}
+	}
+	return routes
+}
+
+// isProxyHandler finds the http() by which the servlet gateway forwards a request.
+func isProxyHandler(b *link.Body, call *facts.Node) bool {
+	return (call.Text == "http" || call.Text == "https") && call.Op == facts.Call && !b.Target(call).InWorkspace()
+}
+
+func isGatewayFunction(b *link.Body) bool {
+	t := b.Member.Decl.Type
+	return t != nil && facts.Simple(t.Name) == "RouterFunction" && slices.ContainsFunc(b.Calls, func(call *facts.Node) bool { return isProxyHandler(b, call) })
+}
+
+// functionRoutes reads route("a").GET("/a/**", http()).before(uri("http://a")), whose filters follow it in its chain.
+func functionRoutes(b *link.Body) []route {
+	var routes []route
+	for _, handler := range b.Calls {
+		declared := b.Parent(handler)
+		if !isProxyHandler(b, handler) || declared.Op != facts.Call || len(declared.Args()) == 0 {
+			continue
+		}
+		r := route{file: b.Class.File.Path, line: handler.Line, paths: routePath(b, declared.Args()[0])}
+		if slices.Contains(verbs, declared.Text) {
+			r.verbs = []string{declared.Text}
+		}
+		var uris []string
+		for _, arg := range handler.Args() {
+			uris = b.Strings(arg)
+		}
+		for _, step := range chainFrom(b, declared) {
+			if step.Text == "build" {
+				break
+			}
+			if step.Text != "before" && step.Text != "filter" || len(step.Args()) != 1 || step.Args()[0].Op != facts.Call {
+				continue
+			}
+			if filter := step.Args()[0]; (filter.Text == "uri" || filter.Text == "lb") && len(filter.Args()) == 1 {
+				uris = b.Strings(filter.Args()[0])
+			} else {
+				r.readChain(b, filter)
+			}
+		}
+		if r.paths == nil {
+			r.paths = []string{"/**"}
+		}
+		for _, uri := range orEmpty(uris) {
+			r.uri = "http://" + uri // the last scheme counts
+			routes = append(routes, r)
 		}
 	}
 	return routes

@@ -59,10 +59,33 @@ func readProxyCall(b *link.Body, call *facts.Node) []request {
 		bases = b.Strings(call.Args()[0])
 	case isRegisteredClient(c):
 		bases = []string{registeredBase(c)}
+	case serviceGroup(b.Class, c) != "":
+		group := serviceGroup(b.Class, c)
+		bases = []string{"${spring.http.serviceclient." + group + ".base-url:http://" + group + "}"}
 	default:
 		bases = b.Addresses(call.Kids[0])
 	}
 	return []request{r.at(bases...)}
+}
+
+// serviceGroup returns the group under which @ImportHttpServices registers an interface for a caller, or "".
+func serviceGroup(caller, c *link.Class) string {
+	p := c.Program()
+	for _, path := range slices.Sorted(slices.Values(p.PathsUsing("ImportHttpServices"))) {
+		if link.IsTestPath(path) || !caller.File.Module.Sees(p.Project().ModuleOf(path)) {
+			continue
+		}
+		for _, configuration := range p.File(path).Classes {
+			for _, a := range configuration.Annotations() {
+				listed := slices.ContainsFunc(a.Types("types", "value"), func(t *link.Type) bool { return t != nil && t.Class == c })
+				scanned := slices.ContainsFunc(a.Strings("basePackages"), func(pkg string) bool { return strings.HasPrefix(c.Name, pkg+".") })
+				if a.Class.Is("ImportHttpServices") && (listed || scanned) {
+					return cmp.Or(a.Text("group"), "default")
+				}
+			}
+		}
+	}
+	return ""
 }
 
 func (r request) at(bases ...string) request {

@@ -77,11 +77,30 @@ func (r resolver) follow(verb string, a address, hops int) destination {
 	if d.service != nil || a.host == "" || strings.Contains(a.host, link.Hole) {
 		return d
 	}
+	for _, instance := range r.instances(a.host) {
+		if instance.path = a.path; hops < maxHops && instance.host != a.host {
+			if found := r.follow(verb, instance, hops+1); found.service != nil {
+				return found
+			}
+		}
+	}
 	if isPrivate(a.host) {
 		d.endpoints = r.servingAnywhere(verb, a.path)
 	}
 	d.external = d.endpoints == nil && !isLoopback(a.host)
 	return d
+}
+
+// instances returns the addresses that the settings of a client-side load balancer give to a name.
+func (r resolver) instances(name string) (addresses []address) {
+	const lists = "${%.ribbon.listOfServers:${spring.cloud.discovery.client.simple.instances.%[0].uri:" +
+		"${quarkus.stork.%.service-discovery.application:${quarkus.stork.%.service-discovery.address-list:}}}}"
+	for _, list := range r.ExpandAll(r.from, strings.ReplaceAll(lists, "%", name)) {
+		if first, _, _ := strings.Cut(list, ","); first != "" {
+			addresses = append(addresses, parseAddress("http://"+first))
+		}
+	}
+	return addresses
 }
 
 // hosted returns the services that an address may mean, nearest first, and whether it must mean one of them.

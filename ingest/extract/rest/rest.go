@@ -14,6 +14,8 @@
 package rest
 
 import (
+	"strings"
+
 	"bizguard/ingest/facts"
 	"bizguard/ingest/link"
 )
@@ -41,12 +43,15 @@ var (
 	RouterFunctions = link.Extractor{Name: "spring-router", Link: eachClass(routerFunctions)}
 	SpringDataREST  = link.Extractor{Name: "spring-data-rest", Link: eachClass(exportedRepository)}
 	JAXRS           = link.Extractor{Name: "jax-rs", Link: eachClass(jaxrsResource)}
+	Generated       = link.Extractor{Name: "openapi-generated", Link: eachClass(generatedServer)}
 	Clients         = link.Extractor{Name: "http-clients", Link: noteClients, Join: joinClients}
 	Gateways        = link.Extractor{Name: "gateways", Link: declareRoutes, Join: joinRoutes}
 	ConfigKeys      = link.Extractor{Name: "config-keys", Link: configKeys}
 )
 
-func isSource(f *link.File) bool { return f.Facts.Format == facts.Java && !f.Test }
+func isSource(f *link.File) bool {
+	return f.Facts.Format == facts.Java && !f.Test && !strings.Contains("/"+f.Path, "/.mvn/")
+}
 
 func eachClass(extract func(*link.Unit, *link.Class)) func(*link.Unit) {
 	return func(u *link.Unit) {

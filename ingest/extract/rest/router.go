@@ -13,7 +13,7 @@ var verbs = []string{"GET", "POST", "PUT", "DELETE", "PATCH", "HEAD", "OPTIONS"}
 // route(GET("/a"), handler) and route().GET("/a", handler).
 func routerFunctions(u *link.Unit, c *link.Class) {
 	for _, m := range c.Members() {
-		if m.Decl.Type == nil || facts.Simple(m.Decl.Type.Name) != "RouterFunction" || m.Body() == nil {
+		if m.Decl.Type == nil || facts.Simple(m.Decl.Type.Name) != "RouterFunction" || m.Body() == nil || isGatewayFunction(m.Body()) {
 			continue
 		}
 		b := m.Body()

@@ -20,7 +20,7 @@ var springParams = map[string]string{
 // springController serves the mappings of a controller of Spring MVC or WebFlux.
 func springController(u *link.Unit, c *link.Class) {
 	if c.Decl.Kind != facts.Class && c.Decl.Kind != facts.Record || c.Decl.Has(facts.Abstract) ||
-		c.Inherited("RestController", "Controller", "RepositoryRestController", "BasePathAwareController") == nil &&
+		c.Inherited("RestController", "Controller", "RepositoryRestController", "BasePathAwareController", "FrameworkEndpoint") == nil &&
 			(c.Annotations().Find("RequestMapping") == nil || c.Annotations().Find("Component", "Service") == nil) {
 		return
 	}

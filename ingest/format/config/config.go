@@ -26,6 +26,8 @@ type Entry struct {
 	Line       int
 	// Profile is the condition that the file's name, the document or the key puts on it, such as dev or !prod.
 	Profile string `json:",omitempty"`
+	// Source is the name of the file, within a dump, that holds it.
+	Source string `json:",omitempty"`
 }
 
 // Reader makes a *File.

@@ -13,10 +13,10 @@ func TestRead(t *testing.T) {
 		want       []Entry
 	}{
 		{"application.yml", "name: @project.artifactId@\nroutes:\n  - uri: lb://a\n    to: [x]\nmail: a@b.org\n---\nspring.config.activate.on-profile: dev\nempty:\n", []Entry{
-			{"name", "${project.artifactId}", 1, ""}, {"routes[0].uri", "lb://a", 3, ""}, {"routes[0].to[0]", "x", 4, ""}, {"mail", "a@b.org", 5, ""},
-			{"spring.config.activate.on-profile", "dev", 7, "dev"}, {"empty", "", 8, "dev"}}},
+			{"name", "${project.artifactId}", 1, "", ""}, {"routes[0].uri", "lb://a", 3, "", ""}, {"routes[0].to[0]", "x", 4, "", ""}, {"mail", "a@b.org", 5, "", ""},
+			{"spring.config.activate.on-profile", "dev", 7, "dev", ""}, {"empty", "", 8, "dev", ""}}},
 		{"application-prod.properties", "# c\r\na\\:b = http\\://x\\\r\n   /y\r\n%test.c:\\u00e9\\d\r\nd e\r\n#---\r\nspring.profiles=k", []Entry{
-			{"a:b", "http://x/y", 2, "prod"}, {"c", "éd", 4, "test"}, {"d", "e", 5, "prod"}, {"spring.profiles", "k", 7, "k"}}},
+			{"a:b", "http://x/y", 2, "prod", ""}, {"c", "éd", 4, "test", ""}, {"d", "e", 5, "prod", ""}, {"spring.profiles", "k", 7, "k", ""}}},
 	} {
 		got, problems := Read(c.file, []byte(c.text))
 		if diff := cmp.Diff(c.want, got.Entries); diff != "" || problems != nil {
@@ -36,7 +36,7 @@ func TestRedact(t *testing.T) {
 			t.Errorf("%s: %s", key, got)
 		}
 	}
-	for key, value := range map[string]string{"order.routing-key": "paid", "token-uri": "http://auth:80/token", "password": "${DB_PASSWORD}"} {
+	for key, value := range map[string]string{"order.routing-key": "paid", "token-uri": "http://auth:80/token", "password": "${DB_PASSWORD}", "codec": "a.Jackson2JsonRedisSerializerForV2"} {
 		if got := Redact(key, value); got != value {
 			t.Errorf("%s: %s", key, got)
 		}
