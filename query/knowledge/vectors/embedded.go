@@ -1,0 +1,100 @@
+package vectors
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"bizguard/internal/layers"
+	"bizguard/internal/pack"
+)
+
+// embedded keeps one view for a model. Of two processes that write at once the later wins, and what the other added
+// is embedded again.
+type embedded struct {
+	folder  layers.Folder
+	writing sync.Mutex
+}
+
+// Embedded returns the store in a folder, which it makes when there is something to keep.
+func Embedded(dir string) Store { return &embedded{folder: layers.Folder(dir)} }
+
+func (e *embedded) Close() error { return nil }
+
+func (e *embedded) IDs(_ context.Context, model string) ([]string, error) {
+	view, _ := e.folder.Load(model)
+	ids := view.Names("")
+	for _, id := range ids {
+		view.Get(id) // damage shows only when a block is read
+	}
+	if view.Err() != nil {
+		return nil, e.folder.Drop(model)
+	}
+	return ids, nil
+}
+
+func (e *embedded) Add(_ context.Context, model string, points []Point) error {
+	var records []layers.Record
+	for _, point := range points {
+		vector, err := binary.Append(nil, binary.LittleEndian, point.Vector)
+		if err != nil {
+			return err
+		}
+		var w pack.Writer
+		pack.WriteList(&w, point.Roles, (*pack.Writer).String)
+		pack.WriteList(&w, point.Scopes, (*pack.Writer).String)
+		w.String(string(vector))
+		records = append(records, layers.Put(point.ID, w.Bytes(), nil))
+	}
+	if err := e.write(model, records); err != nil || len(points) == 0 {
+		return err
+	}
+	return e.folder.Drop(slices.DeleteFunc(e.folder.IDs(), func(other string) bool { return other == model })...)
+}
+
+func (e *embedded) Remove(_ context.Context, model string, ids []string) error {
+	var records []layers.Record
+	for _, id := range ids {
+		records = append(records, layers.Remove(id))
+	}
+	return e.write(model, records)
+}
+
+func (e *embedded) write(model string, records []layers.Record) error {
+	if len(records) == 0 {
+		return nil
+	}
+	e.writing.Lock()
+	defer e.writing.Unlock()
+	view, _ := e.folder.Load(model)
+	return e.folder.Save(model, view.With(records))
+}
+
+func (e *embedded) Similarities(_ context.Context, model string, query Query) (map[string]float32, error) {
+	view, _ := e.folder.Load(model)
+	found, vector := map[string]float32{}, make([]float32, len(query.Vector))
+	for _, id := range query.IDs {
+		value, ok := view.Get(id)
+		if !ok {
+			continue
+		}
+		r := pack.Read(value)
+		roles, scopes := pack.ReadList(&r, (*pack.Reader).String), pack.ReadList(&r, (*pack.Reader).String)
+		if !query.Admits(roles, scopes) {
+			continue
+		}
+		raw := []byte(r.String())
+		if used, err := binary.Decode(raw, binary.LittleEndian, vector); err != nil || used != len(raw) {
+			return nil, errors.Join(fmt.Errorf("the stored vectors do not have %d dimensions", len(vector)), e.folder.Drop(model))
+		}
+		var cosine float32
+		for i, v := range vector {
+			cosine += v * query.Vector[i]
+		}
+		found[id] = cosine
+	}
+	return found, view.Err()
+}
