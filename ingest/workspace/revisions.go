@@ -85,6 +85,19 @@ func (w *Workspace) At(revisions Revisions) (source.Tree, error) {
 	return t, nil
 }
 
+// Commits returns the commit that some revisions mean in each repository. It is empty where one names a bare tree.
+func (w *Workspace) Commits(revisions Revisions) (Revisions, error) {
+	t, err := w.treeAt(revisions)
+	if err != nil {
+		return nil, err
+	}
+	commits := Revisions{}
+	for repo, revision := range t.revisions {
+		commits[repo.Name] = revision.commit
+	}
+	return commits, nil
+}
+
 // Heads returns the commit that each repository has checked out, or NoCommit.
 func (w *Workspace) Heads() (Revisions, error) {
 	heads := Revisions{}

@@ -1,0 +1,211 @@
+package contextpack
+
+import (
+	"cmp"
+	"math"
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+
+	"bizguard/ingest/facts"
+	"bizguard/ingest/governance"
+	"bizguard/ingest/link"
+	"bizguard/ingest/source"
+	"bizguard/query/knowledge/lexical"
+)
+
+const (
+	maxFiles, maxMembersPerFile = 8, 2
+	// shortlist is how many files, found by their words, are then read member by member.
+	shortlist = 40
+)
+
+// How much each sign counts, beside BM25 of a file's whole text.
+var (
+	nameWeight    = 0.5
+	folderWeight  = 0.3
+	memberWeight  = 0.5
+	mentionWeight = 1.0
+	// logicWeight favours files with much code: changes are made there, not in the many small types that share their words.
+	logicWeight = 0.3
+	testFactor  = 0.6
+	// enoughCoverage is the share of the task's words, by rarity, that the best file must hold for anything to match.
+	enoughCoverage = 0.15
+	shareOfBest    = 0.4
+)
+
+// concerned is a file that the task is about.
+type concerned struct {
+	source.File
+	score float64
+	// members are the best ones, best first. Without any the file counts as a whole.
+	members []*link.Member
+}
+
+// task is the words of one, and the identifiers that it spells out.
+type task struct {
+	words     lexical.Bag
+	mentioned map[string]bool
+}
+
+func parseTask(text string) task {
+	t := task{new(lexical.Analyzer).Bag(text), map[string]bool{}}
+	for _, identifier := range Identifiers(text) {
+		t.mentioned[path.Base(identifier)] = true
+		for part := range strings.FieldsFuncSeq(path.Base(identifier), func(r rune) bool { return r == '.' || r == '#' }) {
+			t.mentioned[part] = true
+		}
+	}
+	return t
+}
+
+// Identifiers returns the first words of a text that are spelled as names in code are, such as OrderService,
+// Order.pay or order_item. A lone Order may only be opening a sentence.
+func Identifiers(text string) (found []string) {
+	const most = 16
+	for word := range strings.FieldsFuncSeq(text, func(r rune) bool {
+		return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_.#/-", r)
+	}) {
+		word = strings.Trim(word, ".-/#")
+		if word != "" && len(found) < most && strings.ContainsFunc(word, unicode.IsLower) &&
+			(strings.ContainsAny(word, "._#") || strings.ContainsFunc(word[1:], unicode.IsUpper)) {
+			found = append(found, word)
+		}
+	}
+	return found
+}
+
+func (t task) mentions(file string) bool {
+	name := path.Base(file)
+	return t.mentioned[name] || t.mentioned[strings.TrimSuffix(name, path.Ext(name))] && facts.Simple(name) == "java"
+}
+
+// locate returns the files that a task concerns, best first.
+func locate(in Input, t task) ([]concerned, error) {
+	files, err := searchables(in.Tree, in.Cache)
+	if err != nil {
+		return nil, err
+	}
+	files = slices.DeleteFunc(files, func(f searchable) bool {
+		_, _, declares := governance.Split(f.Path)
+		return declares || !in.within(f.Path)
+	})
+	found := byWords(files, t)
+	if err := refine(in, t, found); err != nil || len(found) == 0 {
+		return nil, err
+	}
+	found = bestFirst(found, maxFiles)
+	floor := shareOfBest * found[0].score
+	return slices.DeleteFunc(found, func(c concerned) bool { return c.score < floor }), nil
+}
+
+func bestFirst(found []concerned, limit int) []concerned {
+	slices.SortStableFunc(found, func(a, b concerned) int { return cmp.Compare(b.score, a.score) })
+	return found[:min(len(found), limit)]
+}
+
+func byWords(files []searchable, t task) (found []concerned) {
+	rank := func(field func(*searchable) lexical.Bag) []lexical.Match {
+		bags := make([]lexical.Bag, len(files))
+		for i := range files {
+			bags[i] = field(&files[i])
+		}
+		return lexical.Rank(t.words, bags, lexical.Exact)
+	}
+	text := rank(func(s *searchable) lexical.Bag { return s.text })
+	name := rank(func(s *searchable) lexical.Bag { return s.name })
+	folder := rank(func(s *searchable) lexical.Bag { return s.folder })
+	matched, bestText := false, 1e-9
+	for _, match := range text {
+		bestText = max(bestText, match.Score)
+	}
+	for i, file := range files {
+		score := (text[i].Score + nameWeight*name[i].Score + folderWeight*folder[i].Score) / max(bestText, enoughCoverage)
+		if t.mentions(file.Path) {
+			score, matched = score+mentionWeight, true
+		}
+		if link.IsTestPath(file.Path) && t.words.Count("test") == 0 {
+			score *= testFactor
+		}
+		if matched = matched || max(text[i].Coverage, name[i].Coverage, folder[i].Coverage) >= enoughCoverage; score > 0 {
+			found = append(found, concerned{File: file.File, score: score})
+		}
+	}
+	if !matched {
+		return nil
+	}
+	return bestFirst(found, shortlist)
+}
+
+// refine picks the members of each file that answer to the task, and adds to the file's score for them.
+func refine(in Input, t task, found []concerned) error {
+	var paths []string
+	for _, c := range found {
+		paths = append(paths, c.Path)
+	}
+	contents, err := source.ReadAll(in.Tree, paths...)
+	if err != nil {
+		return err
+	}
+	type candidate struct {
+		*link.Member
+		file  *concerned
+		score float64
+	}
+	var analyzer lexical.Analyzer
+	var candidates []candidate
+	var bodies, names []lexical.Bag
+	for i := range found {
+		lines, logic := strings.Split(string(contents[found[i].Path]), "\n"), 0
+		for m, text := range writtenMembers(in.Program.File(found[i].Path), lines) {
+			candidates = append(candidates, candidate{Member: m, file: &found[i]})
+			bodies, names = append(bodies, analyzer.Bag(text)), append(names, analyzer.Bag(m.Name))
+			if !m.IsField() {
+				logic += m.Decl.End - m.Decl.Start
+			}
+		}
+		found[i].score *= 1 + logicWeight*math.Log10(1+float64(logic)/10)
+	}
+	byBody, byName := lexical.Rank(t.words, bodies, lexical.Exact), lexical.Rank(t.words, names, lexical.Exact)
+	for i := range candidates {
+		if candidates[i].score = byBody[i].Score + nameWeight*byName[i].Score; t.mentioned[candidates[i].Name] {
+			candidates[i].score += mentionWeight
+		}
+	}
+	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.score, a.score) })
+	leading := map[*concerned]float64{}
+	for _, c := range candidates {
+		if c.score == 0 || len(c.file.members) == maxMembersPerFile || c.score < leading[c.file]/2 {
+			continue
+		}
+		if c.file.members = append(c.file.members, c.Member); len(c.file.members) == 1 {
+			leading[c.file] = c.score
+			c.file.score += memberWeight * c.score / candidates[0].score
+		}
+	}
+	return nil
+}
+
+// writtenMembers yields each member but plain accessors with its source, from the comment above it on.
+func writtenMembers(file *link.File, lines []string) func(yield func(*link.Member, string) bool) {
+	return func(yield func(*link.Member, string) bool) {
+		if file == nil {
+			return
+		}
+		for _, m := range file.Members() {
+			d := m.Decl
+			if m.Has(facts.Generated) || d.Gets+d.Sets != "" || d.Kind == facts.Constructor || d.Start < 1 || d.End > len(lines) || d.Start > d.End {
+				continue
+			}
+			start := d.Start - 1
+			for start > 0 && strings.IndexAny(strings.TrimSpace(lines[start-1]), "/*#") == 0 {
+				start--
+			}
+			text := strings.Join(lines[start:d.End], "\n")
+			if !yield(m, text[:min(len(text), maxSearched/16)]) {
+				return
+			}
+		}
+	}
+}

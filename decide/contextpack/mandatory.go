@@ -1,0 +1,95 @@
+package contextpack
+
+import (
+	"slices"
+
+	"bizguard/graphdb"
+	"bizguard/ingest/extract/organization"
+	"bizguard/ingest/governance"
+	"bizguard/ingest/link"
+	"bizguard/policy/flow"
+	"bizguard/policy/protection"
+	"bizguard/query/knowledge/lexical"
+)
+
+// addRules takes the enforced rules whose code calls the symbols or is called by them, and those that the task's
+// words are about. A rule that binds to no code cannot be ruled out, so it is taken too.
+func (c *compiler) addRules() {
+	var analyzer lexical.Analyzer
+	for _, rule := range c.Governance.Rules {
+		id := organization.InvariantID(rule.ID)
+		bound := slices.DeleteFunc(slices.Clone(c.Program.EdgesFrom(id)), func(e graphdb.Edge) bool { return e.Type != graphdb.RealizedBy })
+		near := slices.ContainsFunc(bound, func(e graphdb.Edge) bool { return c.impact.Reaches(e.To) || c.near.called[e.To] })
+		if rule.Enforced() && (near || len(bound) == 0 && c.Matched || c.task.isAbout(analyzer.Bag(rule.ID, rule.Title))) {
+			c.Rules, c.Approvers = append(c.Rules, restated(rule)), append(c.Approvers, rule.Owner)
+		}
+	}
+}
+
+// isAbout reports whether the task shares half of its words, or half of theirs, with some others.
+func (t task) isAbout(words lexical.Bag) bool {
+	shared := 0
+	for _, term := range words.Terms {
+		shared += min(1, t.words.Count(term))
+	}
+	return shared > 0 && 2*shared >= min(len(words.Terms), len(t.words.Terms))
+}
+
+func restated(rule governance.Rule) Rule {
+	r := Rule{ID: rule.ID, Title: rule.Title, Blocks: rule.Blocks(), File: rule.At.File, Line: rule.At.Line}
+	if rule.Effect != (governance.Effect{}) {
+		r.Effect = rule.Effect.String()
+	}
+	for _, requirement := range rule.Requires {
+		r.Requires = append(r.Requires, requirement.String())
+	}
+	return r
+}
+
+// addProtections lists those of each concerned method, or of its implementations if it has no code.
+func (c *compiler) addProtections(found []concerned) {
+	program, seen := flow.NewProgram(c.Program.State()), map[*flow.Method]bool{}
+	for _, file := range found {
+		for _, member := range file.members {
+			for _, m := range withCode(program, member) {
+				if !seen[m] {
+					seen[m] = true
+					c.addProtectionsOf(m)
+				}
+			}
+		}
+	}
+}
+
+func withCode(program *flow.Program, member *link.Member) []*flow.Method {
+	// An interface with more implementations than this is a framework's, and none of them is the task's.
+	const mostImplementations = 3
+	m := program.ByID(member.ID())
+	switch {
+	case m == nil || m.IsField() || member.Class.File.Test:
+		return nil
+	case m.Body() != nil:
+		return []*flow.Method{m}
+	case len(m.Implementations()) <= mostImplementations:
+		return m.Implementations()
+	}
+	return nil
+}
+
+func (c *compiler) addProtectionsOf(m *flow.Method) {
+	protections, effects, err := protection.Of(m)
+	if err != nil {
+		c.Unknowns = append(c.Unknowns, graphdb.Unknown{Code: "PROTECTIONS_UNKNOWN", File: m.File, Line: m.Line,
+			Message: m.String() + " has too many paths for its protections to be listed"})
+	}
+	protected := Protected{Symbol: m.String(), File: m.File, Effects: effects}
+	for _, p := range protections {
+		if p.File == m.File {
+			p.File = ""
+		}
+		protected.By = append(protected.By, Keep{p.Kind, p.Text, p.File, p.Line})
+	}
+	if len(protected.By) > 0 {
+		c.Protections = append(c.Protections, protected)
+	}
+}
