@@ -15,8 +15,8 @@ type globals struct {
 	dir    string
 	format string
 	json   bool
-	// neo4jURI and server are empty unless their flags are given.
-	neo4jURI, server string
+	// neo4jURI, qdrantURL and server are empty unless their flags are given.
+	neo4jURI, qdrantURL, server string
 }
 
 func bindGlobals(root *cobra.Command) *globals {
@@ -26,6 +26,7 @@ func bindGlobals(root *cobra.Command) *globals {
 	flags.StringVar(&g.format, "format", "", "output format: text, json, or another that the command names")
 	flags.BoolVar(&g.json, "json", false, "short for --format json")
 	flags.StringVar(&g.neo4jURI, "neo4j-uri", "", "keep the graph and the journal in the Neo4j at `URI` (or set BIZGUARD_NEO4J_URI)")
+	flags.StringVar(&g.qdrantURL, "qdrant-url", "", "keep vectors in the Qdrant at `URL` (or set BIZGUARD_QDRANT_URL)")
 	flags.StringVar(&g.server, "server", "", "use the team server at `URL` (or set BIZGUARD_SERVER)")
 	return g
 }

@@ -20,6 +20,7 @@ func (g *globals) open(cmd *cobra.Command) (*app.App, error) {
 func (g *globals) options(cmd *cobra.Command) app.Options {
 	options := app.Options{Dir: g.dir, Progress: progressBar(cmd.ErrOrStderr()), Server: g.serverURL()}
 	options.Neo4j.URI, options.Neo4j.Namespace = cmp.Or(g.neo4jURI, os.Getenv("BIZGUARD_NEO4J_URI")), os.Getenv("BIZGUARD_NEO4J_WORKSPACE")
+	options.QdrantURL = cmp.Or(g.qdrantURL, os.Getenv("BIZGUARD_QDRANT_URL"))
 	return options
 }
 

@@ -30,6 +30,8 @@ type Options struct {
 	Home string
 	// Neo4j, if it has a URI, holds the graph's snapshots and the journal.
 	Neo4j neo4j.Options
+	// QdrantURL, if set, names the server that holds the vectors of the team's documents.
+	QdrantURL string
 	// Serving makes the repositories that are published in the journal, once there are any, the workspace.
 	Serving bool
 	// Server is a team server that the user names. Without it, the workspace's setting may name one.
@@ -40,6 +42,7 @@ type Options struct {
 type App struct {
 	Workspace *workspace.Workspace
 	index     ingest.Index
+	knowledge lazyHub
 
 	journalPath  string
 	journalMutex sync.Mutex
@@ -59,6 +62,7 @@ func Open(options Options) (*App, error) {
 		return nil, err
 	}
 	a := &App{Workspace: w, index: ingest.Index{Progress: options.Progress}, serving: options.Serving, server: options.Server}
+	a.knowledge.home, a.knowledge.qdrantURL = options.Home, options.QdrantURL
 	if options.Neo4j.URI != "" {
 		if a.shared, err = openSharedGraph(options.Neo4j, a.catchUp); err != nil {
 			return nil, err
@@ -138,6 +142,7 @@ func (a *App) Journal() (*journal.Journal, error) {
 // Close releases the stores.
 func (a *App) Close() error {
 	a.published.close()
+	a.knowledge.close()
 	if a.shared != nil {
 		defer a.shared.store.Close()
 	}
