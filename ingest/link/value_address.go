@@ -250,7 +250,7 @@ func (e *evaluation) beans(into *Class, t *Type, name string, annotations Annota
 func (e *evaluation) customised(into *Class, builder *Type) []string {
 	var values []string
 	if client, ok := strings.CutSuffix(builder.Class.Name, ".Builder"); ok {
-		for _, bean := range into.program.beanMethods(into.File.Module) {
+		for _, bean := range into.program.BeanMethods(into.File.Module) {
 			if bean.Type().Is(facts.Simple(client)+"Customizer") && bean.Body() != nil {
 				b := bean.Body()
 				for _, call := range b.Calls {
