@@ -1,8 +1,8 @@
 // Mutate measures how well `bizguard check` tells a lost protection from a refactoring, on any Java checkout.
 //
-//	go run ./bench/mutate -bizguard bin/bizguard -seed 1 -n 500 DIR...
+//	go run ./bench/mutate -seed 1 -n 500 DIR...
 //
-// Mutants come from syntax alone and share no code with the analysis. Without -bizguard, it counts the mutants that
+// Mutants come from syntax alone and share no code with the analysis. With -list, it counts the mutants that
 // the checkouts yield and saves the drawn ones for reading. It never writes in a checkout.
 package main
 
@@ -13,28 +13,26 @@ import (
 	"io"
 	"log"
 	"os"
-	"os/exec"
 	"slices"
 	"strings"
-
-	"golang.org/x/sync/errgroup"
 )
 
 type options struct {
-	binary, out, kinds string
-	seed               uint64
-	n, jobs            int
-	dirs               []string
+	out, kinds string
+	list       bool
+	seed       uint64
+	n          int
+	dirs       []string
+	open       func(dir, home string) (gate, error)
 }
 
 func main() {
 	log.SetFlags(0)
-	var o options
-	flag.StringVar(&o.binary, "bizguard", "", "the `binary` to measure; without it, mutants are only counted and saved")
+	o := options{open: openGate}
+	flag.BoolVar(&o.list, "list", false, "count all mutants and save the drawn ones, and judge none")
 	flag.Uint64Var(&o.seed, "seed", 1, "the seed of the draw")
 	flag.IntVar(&o.n, "n", 500, "mutants of each class, over all checkouts")
 	flag.StringVar(&o.kinds, "kinds", "", "draw only these comma-separated `kinds`")
-	flag.IntVar(&o.jobs, "j", 1, "checks to run at once")
 	flag.StringVar(&o.out, "out", "", "the `folder` for missed mutants (default: a new temporary one)")
 	flag.Parse()
 	o.dirs = flag.Args()
@@ -44,8 +42,8 @@ func main() {
 }
 
 func run(o options, out io.Writer) error {
-	if len(o.dirs) == 0 || o.n < 1 || o.jobs < 1 {
-		return errors.New("name at least one Java checkout, and keep -n and -j above zero")
+	if len(o.dirs) == 0 || o.n < 1 {
+		return errors.New("name at least one Java checkout, and keep -n above zero")
 	}
 	systems, all, err := generate(o.dirs)
 	if err != nil {
@@ -59,8 +57,8 @@ func run(o options, out io.Writer) error {
 		return errors.New("no mutant: the checkouts show no protected write of the kinds asked for")
 	}
 	shown, saved, cell := all, drawn, countCell
-	if o.binary != "" {
-		if err := judgeAll(o, drawn); err != nil {
+	if !o.list {
+		if err := judgeAll(o, systems, drawn); err != nil {
 			return err
 		}
 		shown, saved, cell = drawn, where(drawn, (*mutant).missed), stoppedCell
@@ -68,17 +66,11 @@ func run(o options, out io.Writer) error {
 	if err := errors.Join(table(out, shown, removing, systems, cell), table(out, shown, preserving, systems, cell)); err != nil {
 		return err
 	}
-	if o.binary != "" {
+	if !o.list {
 		fmt.Fprintln(out, summary(drawn, removing, "caught"))
 		fmt.Fprintln(out, summary(drawn, preserving, "false alarms"))
 	}
-	if err := saveAll(saved, o.out, out); err != nil {
-		return err
-	}
-	if failed := where(drawn, func(m *mutant) bool { return m.decision == "" }); o.binary != "" && len(failed) > 0 {
-		return fmt.Errorf("%d checks gave no decision", len(failed))
-	}
-	return nil
+	return saveAll(saved, o.out, out)
 }
 
 func generate(dirs []string) (systems []*system, all []*mutant, err error) {
@@ -94,25 +86,6 @@ func generate(dirs []string) (systems []*system, all []*mutant, err error) {
 		systems, all = append(systems, s), append(all, mutants...)
 	}
 	return systems, all, nil
-}
-
-// judgeAll gives the gate a home of its own, so that no recorded approval helps it and no mutant enters a real journal.
-func judgeAll(o options, mutants []*mutant) error {
-	binary, err := exec.LookPath(o.binary)
-	if err != nil {
-		return err
-	}
-	home, err := os.MkdirTemp("", "mutate-home-")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(home)
-	var checks errgroup.Group
-	checks.SetLimit(o.jobs)
-	for _, m := range mutants {
-		checks.Go(func() error { m.judge(binary, home); return nil })
-	}
-	return checks.Wait()
 }
 
 func saveAll(mutants []*mutant, dir string, out io.Writer) (err error) {

@@ -1,10 +1,15 @@
 package main
 
 import (
+	"errors"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+
+	"bizguard/decide"
+	"bizguard/policy"
 )
 
 func TestTheSeedDecidesTheDraw(t *testing.T) {
@@ -20,27 +25,27 @@ func TestTheSeedDecidesTheDraw(t *testing.T) {
 }
 
 func TestScoring(t *testing.T) {
-	const protocol = `[ "$1" = -C ] && [ -f "$2/Shop.java" ] && [ "$3 $4 $5 $6" = "check --diff - --json" ] || exit 9` + "\n"
-	answer := func(decision string) string { return `echo '{"decision": "` + decision + `"}'; exit 3` }
+	always := func(verdict policy.Verdict, err error) func(string, string) (gate, error) {
+		return func(string, string) (gate, error) {
+			return func([]byte) (decide.Decision, error) { return decide.Decision{Decision: verdict}, err }, nil
+		}
+	}
 	for _, c := range []struct {
-		name, script, caught, alarms string
-		misses                       int
-		fails                        bool
+		name           string
+		open           func(string, string) (gate, error)
+		caught, alarms string
+		misses         int
 	}{
-		{"right", `if grep -q '^-.*throw'; then ` + answer("REQUIRE_APPROVAL") + `; else ` + answer("ALLOW") + `; fi`,
-			"2 of 2 (100.0%); incomplete or failed: 0", "0 of 2 (0.0%); incomplete or failed: 0", 0, false},
-		{"lenient", answer("ALLOW_WITH_TESTS"), "0 of 2 (0.0%); incomplete or failed: 0", "0 of 2", 2, false},
-		{"strict", answer("BLOCK"), "2 of 2", "2 of 2 (100.0%)", 2, false},
-		{"incomplete", answer("CHECK_INCOMPLETE"), "0 of 2 (0.0%); incomplete or failed: 2", "0 of 2 (0.0%); incomplete or failed: 2", 4, false},
-		{"crashing", "exit 1", "0 of 2 (0.0%); incomplete or failed: 2", "0 of 2", 4, true},
+		{"bizguard", openGate, "2 of 2 (100.0%); incomplete: 0", "0 of 2 (0.0%); incomplete: 0", 0},
+		{"lenient", always(policy.AllowWithTests, nil), "0 of 2 (0.0%); incomplete: 0", "0 of 2", 2},
+		{"strict", always(policy.Block, nil), "2 of 2", "2 of 2 (100.0%)", 2},
+		{"failing", always("", errors.New("no")), "0 of 2 (0.0%); incomplete: 2", "0 of 2 (0.0%); incomplete: 2", 4},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			o := options{binary: filepath.Join(t.TempDir(), "gate"), out: t.TempDir(), kinds: "delete-if-throw,ignore-row-count,add-comment",
-				n: 2, jobs: 2, dirs: []string{"testdata/shop"}}
-			write(t, o.binary, "#!/bin/sh\n"+protocol+c.script+"\n")
+			o := options{open: c.open, out: t.TempDir(), kinds: "delete-if-throw,ignore-row-count,add-comment", n: 2, dirs: []string{filepath.Join(t.TempDir(), "shop")}}
 			var out strings.Builder
-			if err := run(o, &out); (err != nil) != c.fails {
-				t.Errorf("run: %v", err)
+			if err := errors.Join(os.CopyFS(o.dirs[0], os.DirFS("testdata/shop")), run(o, &out)); err != nil {
+				t.Fatal(err)
 			}
 			for _, want := range []string{"caught: " + c.caught, "false alarms: " + c.alarms, "delete-if-throw"} {
 				if !strings.Contains(out.String(), want) {

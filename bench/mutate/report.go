@@ -53,6 +53,6 @@ func stoppedCell(mutants []*mutant) string {
 func summary(all []*mutant, l label, stoppedMeans string) string {
 	mutants := where(all, func(m *mutant) bool { return m.label == l })
 	stopped, passed := len(where(mutants, (*mutant).stopped)), len(where(mutants, (*mutant).passed))
-	return fmt.Sprintf("%s: %d of %d (%.1f%%); incomplete or failed: %d", stoppedMeans, stopped, len(mutants),
+	return fmt.Sprintf("%s: %d of %d (%.1f%%); incomplete: %d", stoppedMeans, stopped, len(mutants),
 		100*float64(stopped)/float64(max(1, len(mutants))), len(mutants)-stopped-passed)
 }

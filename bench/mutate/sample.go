@@ -9,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"bizguard/policy"
 )
 
 // A label says what a mutant does, and so what the gate should answer.
@@ -26,8 +28,9 @@ type mutant struct {
 	label  label
 	change change
 
-	diff     []byte // set when it is drawn
-	decision string // set when it is judged; "" if the check gave none
+	diff     []byte         // set when it is drawn
+	decision policy.Verdict // set when it is judged
+	reasons  string         // the findings, one a line
 }
 
 // draw picks up to n mutants with a label. It takes one from each pair of kind and system in turn, so that neither a
@@ -65,12 +68,12 @@ func shuffled[T any](random *rand.Rand, items []T) []T {
 	return items
 }
 
-// save writes the diff as dir/SYSTEM/KIND-HASH.diff, so that a mutant has the same name under every seed.
+// save writes the findings and the diff as dir/SYSTEM/KIND-HASH.diff, so that a mutant has the same name under every seed.
 func (m *mutant) save(dir string) error {
 	dir = filepath.Join(dir, m.system.name)
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return err
 	}
 	hash := sha256.Sum256(m.diff)
-	return os.WriteFile(filepath.Join(dir, fmt.Sprintf("%s-%x.diff", m.kind, hash[:4])), m.diff, 0o644)
+	return os.WriteFile(filepath.Join(dir, fmt.Sprintf("%s-%x.diff", m.kind, hash[:4])), append([]byte(m.reasons), m.diff...), 0o644)
 }

@@ -219,10 +219,9 @@ func (w *walker) closed(e *Event) Value {
 		w.mayThrow(e.Node, w.Fresh(logic.Raises))
 	case w.Exact:
 	case len(e.Effects) > 0:
-		if w.integrity && e.Effects[0].Kind == Write {
+		if class := w.expected[e.Effects[0].Kind]; class != "" {
 			e.Fails = w.Term(logic.Fails, "", result)
-			w.leave(w.Atom(e.Fails), exit{op: facts.Throw, Throw: Throw{Site: e.Site, Cause: e.Fails, Types: []string{"DuplicateKeyException",
-				"DataIntegrityViolationException", "DataAccessException", "RuntimeException", "Exception"}}})
+			w.leave(w.Atom(e.Fails), exit{op: facts.Throw, Throw: Throw{Site: e.Site, Cause: e.Fails, Types: lineage(class, "RuntimeException")}})
 		}
 	case source || e.SoundsLikeCheck():
 		e.Fails = w.Term(logic.Fails, "", result)

@@ -1,7 +1,10 @@
 package flow
 
 import (
+	"cmp"
+	"maps"
 	"slices"
+	"strings"
 
 	"bizguard/ingest/facts"
 	"bizguard/policy/flow/logic"
@@ -126,11 +129,11 @@ func (w *walker) try(n *facts.Node) {
 		// One atom opens the way to every handler, however the calls in the body are arranged.
 		w.mayThrow(n, w.Fresh(logic.Raises))
 	}
-	outer := w.integrity
-	w.integrity = outer || slices.ContainsFunc(handlers, handlesIntegrity)
+	outer := w.expected
+	w.expected = expectedRefusals(outer, handlers)
 	w.statement(n.Kids[0])
 	w.statement(n.Kids[1])
-	w.integrity = outer
+	w.expected = outer
 	end, raised, tried := w.path, len(w.exits), w.trace.Events[first:]
 	thrown := w.unknown("thrown")[0].Term
 	for _, handler := range handlers {
@@ -173,9 +176,21 @@ func (w *walker) handle(handler *facts.Node, taken []Throw) {
 	w.caught[exception[0].Term], w.scope.Handling = outer, handling
 }
 
-// handlesIntegrity reports whether a handler is for a write that the database refuses.
-func handlesIntegrity(handler *facts.Node) bool {
-	return HasWord(handler.Kids[0].Type.String(), "duplicate", "integrity", "constraint", "optimistic", "exists")
+// expectedRefusals adds the handlers that are for a write which the database refuses, or a call which another service does.
+func expectedRefusals(outer map[EffectKind]string, handlers []*facts.Node) map[EffectKind]string {
+	expected := map[EffectKind]string{}
+	maps.Copy(expected, outer)
+	for _, handler := range handlers {
+		caught := cmp.Or(handler.Kids[0].Type, &facts.TypeRef{})
+		for _, class := range append([]*facts.TypeRef{caught}, caught.Args...) {
+			if HasWord(class.Name, "duplicate", "integrity", "constraint", "optimistic", "exists") {
+				expected[Write] = facts.Simple(class.Name)
+			} else if strings.Contains(class.Name, "ClientError") || strings.HasSuffix(class.Name, ".NotFound") {
+				expected[Request] = facts.Simple(class.Name)
+			}
+		}
+	}
+	return expected
 }
 
 // finally runs a block once for all the ways out of a try, and lets each go on its way if the block ends normally.

@@ -20,8 +20,8 @@ type memory struct {
 	barriers []logic.Cond
 	asked    map[*logic.Term][]asking
 	caught   map[*logic.Term][]Throw
-	// integrity is set inside a try that handles refused writes.
-	integrity bool
+	// expected holds, inside a try, the exception by which it expects a write or a remote call to be refused.
+	expected map[EffectKind]string
 }
 
 type cellKey struct {

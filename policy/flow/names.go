@@ -126,7 +126,7 @@ func SoundsLikeQuery(name string) bool {
 }
 
 // apparentEffect recognises a write, a message or a remote call whose target the graph does not know:
-// a call with no code behind it, on a store or a client, that is named for a change.
+// a call with no further effect behind it, on a store or a client, that is named for a change.
 func (s Site) apparentEffect() (Effect, bool) {
 	name, class, callee := s.Node.Text, s.ReceiverClass(), s.Method.Callee(s.Node)
 	ends := func(suffixes ...string) bool {
@@ -147,8 +147,22 @@ func (s Site) apparentEffect() (Effect, bool) {
 		kind = Request
 	}
 	mapsBeans := callee != nil && callee.Link.Class.Annotations().Find("org.mapstruct.Mapper") != nil
-	if kind == "" || mapsBeans || callee != nil && len(callee.Implementations()) > 0 {
+	if kind == "" || mapsBeans || callee != nil && slices.ContainsFunc(callee.Implementations(), func(m *Method) bool { return kind != Write || !m.storesOutOfSight() }) {
 		return Effect{}, false
 	}
 	return Effect{kind, "unknown:///" + class, Apparent}, true
+}
+
+// storesOutOfSight reports whether a store's method leaves its work to a map or to an unknown library.
+func (m *Method) storesOutOfSight() bool {
+	if m.Link.Class.IsInterface() || HasWord(m.OwnerName(), "redis") || slices.ContainsFunc(m.Edges(), func(e graphdb.Edge) bool { return e.Type == graphdb.Writes }) {
+		return false
+	}
+	return !slices.ContainsFunc(m.Resolved().Calls, func(call *facts.Node) bool {
+		if callee := m.Callee(call); callee != nil {
+			return callee.Kind == facts.Method && !SoundsLikeQuery(callee.Name) && callee.Gets+callee.Sets == ""
+		}
+		_, apparent := Site{m, call}.apparentEffect()
+		return apparent
+	})
 }

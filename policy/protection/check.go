@@ -171,7 +171,7 @@ func (cl *climber) visit(pair flow.Pair, opened map[*flow.Method]bool, below []l
 	cl.open(opened, m)
 	losses, outward := below, true
 	if compared = pair.Before != nil && pair.Before.Body() != nil; compared {
-		outcome, err := cl.compare(pair, opened)
+		outcome, err := cl.compare(pair, opened, below)
 		if err != nil {
 			if cl.report(below); len(below) == 0 && cl.reach.of(m) != nil {
 				cl.unknown(m, fmt.Sprintf("%s could not be compared with its earlier self: %s", m, err))

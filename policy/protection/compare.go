@@ -33,7 +33,7 @@ type outcome struct {
 }
 
 // compare walks both versions, opening closed calls until that can change nothing. It adds to opened.
-func (c *checker) compare(pair flow.Pair, opened map[*flow.Method]bool) (result outcome, err error) {
+func (c *checker) compare(pair flow.Pair, opened map[*flow.Method]bool, below []loss) (result outcome, err error) {
 	follow := func(m *flow.Method, _ *flow.Frame) bool { return opened[m] || c.edited[m] }
 	budget, settled := maxWork, false
 	for round := 1; !settled; round++ {
@@ -43,6 +43,7 @@ func (c *checker) compare(pair flow.Pair, opened map[*flow.Method]bool) (result 
 			cmp.Rewind()
 			cmp.after = &side{Trace: flow.Walk(cmp.Space, pair.After, flow.Options{Entered: true, Follow: follow, Alias: c.OldName, Inputs: inputs(pair)})}
 			cmp.run()
+			cmp.inherit(below)
 		})
 		if err != nil && len(result.losses) > 0 { // what the last round saw stands
 			return result, nil
@@ -90,6 +91,19 @@ func (c *comparison) run() {
 	reordered := len(old.Params) == len(now.Params) && !slices.EqualFunc(old.Params, inputs(flow.Pair{Before: old, After: now}),
 		func(p facts.Param, name string) bool { return p.Name == name })
 	c.outward = c.outward || reordered || !sameAnnotations(old, now) && !slices.Equal(transactionText(old), transactionText(now))
+}
+
+// inherit keeps a callee's loss where this method never reached the effect before, as when it passes a constant to the lost test.
+func (c *comparison) inherit(below []loss) {
+	for _, l := range below {
+		for _, e := range c.after.Events {
+			if e.Site == l.event.Site && !slices.ContainsFunc(c.pairs, func(p pairing) bool { return p.after == e }) &&
+				len(unmatchedAround(e.Frame, c.before)) == 0 && !slices.ContainsFunc(c.losses, func(other loss) bool { return other.subject == l.subject }) {
+				l.event = e
+				c.losses = append(c.losses, l)
+			}
+		}
+	}
 }
 
 // transactionText is what a method's annotations say of its callers' transactions.
@@ -183,7 +197,7 @@ func (s *side) index(space *logic.Space) *side {
 		if e.Fails != nil {
 			s.closed[e.Fails] = e
 		}
-		if len(e.Effects) > 0 || len(e.Followed) == 0 && e.Callee != nil && e.Callee.Void() && !e.SoundsLikeCheck() {
+		if _, changes := changing(e.Site); changes || len(e.Followed) == 0 && e.Callee != nil && e.Callee.Void() && !e.SoundsLikeCheck() {
 			for _, arg := range e.Args {
 				use(arg)
 			}

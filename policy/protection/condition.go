@@ -204,10 +204,18 @@ func (c *comparison) protects(w widening) bool {
 	if w.throws {
 		return true
 	}
-	if w.site.Node.Op == facts.Case {
-		return false
+	if w.site.Node.Op == facts.Case { // a label that is added or moved only routes work
+		return len(unmatchedAround(w.frame, c.after)) > 0 || w.turn.Taken && onlyLeaves(w.site.Node.Kids[2])
 	}
 	return !c.testsEmptiness(w.turn)
+}
+
+// onlyLeaves reports whether a case returns or skips a loop's turn, with no more than a constant or a refusal's message.
+func onlyLeaves(body *facts.Node) bool {
+	for len(body.Kids) > 0 && body.Op == facts.Block {
+		body = body.Kids[len(body.Kids)-1]
+	}
+	return body.Op == facts.Continue || body.Op == facts.Return && (body.Kids[0].Op != facts.Call || flow.HasWord(body.Kids[0].Text, "fail", "failed", "error"))
 }
 
 // gone reports whether an earlier event is an effect that does not survive.
