@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"log"
 	"os"
-	"reflect"
 	"slices"
 	"time"
 
@@ -20,8 +19,8 @@ import (
 
 var (
 	edges    = flag.Int("edges", 1_000_000, "the least number of edges")
-	queries  = flag.Int("queries", 1000, "impact queries from methods drawn at random; each hub adds one")
-	maxNodes = flag.Int("max-nodes", 1000, "the most nodes in one answer")
+	queries  = flag.Int("queries", 1000, "impact queries from methods drawn at random")
+	maxNodes = flag.Int("max-nodes", 1000, "the most nodes in a bounded answer")
 	keep     = flag.Bool("keep", false, "leave the graph in the database, and use one that is there")
 )
 
@@ -90,42 +89,51 @@ func load(ctx context.Context, store graphdb.Store, whole graphdb.Delta) error {
 
 func impact(ctx context.Context, c company, got, want graphdb.Graph) error {
 	const warmUp = 200
-	var seeds []string
+	var methods, everyHub, someHubs []string
 	for range warmUp + *queries {
-		seeds = append(seeds, c.anyMethod())
+		methods = append(methods, c.anyMethod())
 	}
 	for n := range hubs {
-		seeds = append(seeds, hubID(n))
-	}
-	var times []time.Duration
-	reached := 0
-	for i, seed := range seeds {
-		query := graphdb.ReachQuery{Seeds: []string{seed}, MaxNodes: *maxNodes}
-		start := time.Now()
-		answer, err := got.Reach(ctx, query)
-		took := time.Since(start)
-		expected, localErr := want.Reach(ctx, query)
-		if err := errors.Join(err, localErr); err != nil {
-			return err
-		}
-		if len(answer.Hops)+len(expected.Hops) > 0 && !reflect.DeepEqual(answer, expected) {
-			return fmt.Errorf("the stores differ on the impact of %s", seed)
-		}
-		if i >= warmUp {
-			times, reached = append(times, took), reached+len(answer.Hops)
+		if everyHub = append(everyHub, hubID(n)); n%20 == 0 {
+			someHubs = append(someHubs, hubID(n))
 		}
 	}
-	fmt.Printf("impact: %d nodes in the mean answer; all answers equal the embedded store's\n", reached/len(times))
-	report("all", times)
-	report("methods", times[:*queries])
-	report("hubs", times[*queries:])
+	for _, round := range []struct {
+		name     string
+		seeds    []string
+		maxNodes int
+	}{
+		{"warm-up", methods[:warmUp], *maxNodes},
+		{"methods and hubs, bounded", slices.Concat(methods[warmUp:], everyHub), *maxNodes},
+		{"hubs alone, bounded", everyHub, *maxNodes},
+		{"methods, whole answer", methods[warmUp:], 0},
+		{"hubs, whole answer", someHubs, 0},
+	} {
+		var times []time.Duration
+		reached := 0
+		for _, seed := range round.seeds {
+			took, size, err := timed(ctx, got, want, graphdb.ReachQuery{Seeds: []string{seed}, MaxNodes: round.maxNodes})
+			if err != nil {
+				return err
+			}
+			times, reached = append(times, took), reached+size
+		}
+		slices.Sort(times)
+		at := func(percent int) time.Duration {
+			return times[(len(times)-1)*percent/100].Round(100 * time.Microsecond)
+		}
+		fmt.Printf("impact, %-26s %5d queries, %6d nodes each: p50 %v, p95 %v, max %v\n", round.name, len(times), reached/len(times), at(50), at(95), at(100))
+	}
 	return nil
 }
 
-func report(name string, times []time.Duration) {
-	sorted := slices.Sorted(slices.Values(times))
-	at := func(percent int) time.Duration {
-		return sorted[(len(sorted)-1)*percent/100].Round(100 * time.Microsecond)
+func timed(ctx context.Context, got, want graphdb.Graph, query graphdb.ReachQuery) (took time.Duration, size int, err error) {
+	start := time.Now()
+	answer, err := got.Reach(ctx, query)
+	took = time.Since(start)
+	expected, localErr := want.Reach(ctx, query)
+	if err = errors.Join(err, localErr); err == nil && (answer.Truncated != expected.Truncated || !slices.Equal(answer.Hops, expected.Hops)) {
+		err = fmt.Errorf("the stores differ on the impact of %s", query.Seeds)
 	}
-	fmt.Printf("  %-8s %5d queries  p50 %v  p95 %v  max %v\n", name, len(sorted), at(50), at(95), at(100))
+	return took, len(answer.Hops), err
 }
