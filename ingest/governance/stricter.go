@@ -167,11 +167,13 @@ func subset(few, many []string) bool {
 func (m *merger) catalog(old, now Catalog) Catalog {
 	s := subject{m, "the", "catalog", old.FallbackOwner, cmp.Or(now.At, old.At)}
 	now.FallbackOwner = s.kept("fallback owner", old.FallbackOwner, now.FallbackOwner)
-	if len(old.RootOwners) > 0 {
-		owners := maps.Clone(old.RootOwners)
+	if len(old.RootOwners)+len(now.RootOwners) > 0 {
+		owners := map[string]string{}
+		maps.Copy(owners, old.RootOwners)
 		maps.Copy(owners, now.RootOwners)
-		for _, root := range slices.Sorted(maps.Keys(old.RootOwners)) {
-			owners[root] = s.kept("fallback owner for "+root, old.RootOwners[root], now.RootOwners[root])
+		// A folder's first owner of its own takes over from the one around it.
+		for _, root := range slices.Sorted(maps.Keys(owners)) {
+			owners[root] = s.kept("fallback owner for "+root, old.FallbackFor(root+"/"), now.RootOwners[root])
 		}
 		now.RootOwners = owners
 	}

@@ -72,3 +72,10 @@ func TestStricterCatalogAndContracts(t *testing.T) {
 		t.Error(got)
 	}
 }
+
+func TestARepositoryCannotNameItsOwnApproverUnseen(t *testing.T) {
+	g, weakenings := Stricter(parse(t, catalogPath, "fallback_owner: p"), parse(t, catalogPath, "fallback_owner: p", "core/"+catalogPath, "fallback_owner: q"))
+	if got := fmt.Sprint(g.Catalog.FallbackFor("core/A.java"), messages(weakenings)); got != "p[the catalog changes its fallback owner for core from p to q]" {
+		t.Error(got)
+	}
+}

@@ -21,6 +21,7 @@ import (
 	"bizguard/ingest/workspace"
 	"bizguard/internal/journal"
 	"bizguard/internal/problem"
+	"bizguard/query/knowledge"
 )
 
 // Codes of the problems that this package reports.
@@ -112,8 +113,7 @@ func validName(name string) error {
 
 // needed reports whether a file's content goes to the server. Of any other it gets the name and hash alone.
 func needed(path string) bool {
-	_, _, governs := governance.Split(path)
-	return ingest.Wanted(path) || governs && (governance.Wants(path) || strings.HasSuffix(path, ".md"))
+	return ingest.Wanted(path) || governance.Wants(path) || knowledge.Wants(path)
 }
 
 // sourceID names the blob of a file. It covers the path, on which conceal depends.
