@@ -3,6 +3,7 @@ package ingest
 import (
 	"bizguard/ingest/extract/code"
 	"bizguard/ingest/extract/data"
+	"bizguard/ingest/extract/lineage"
 	"bizguard/ingest/extract/messaging"
 	"bizguard/ingest/extract/organization"
 	"bizguard/ingest/extract/rest"
@@ -25,6 +26,7 @@ import (
 	"bizguard/ingest/format/otlp"
 	"bizguard/ingest/format/proto"
 	"bizguard/ingest/format/sql"
+	"bizguard/ingest/jackson"
 	"bizguard/ingest/java"
 	"bizguard/ingest/link"
 )
@@ -56,6 +58,7 @@ var readers = []facts.Reader{
 var extractors = []link.Extractor{
 	code.Extractor,
 	code.Project,
+	jackson.Extractor, lineage.Extractor,
 	data.Extractor,
 	organization.Ownership, organization.Catalog, organization.Invariants,
 	rest.SpringWeb, rest.RouterFunctions, rest.SpringDataREST, rest.JAXRS, rest.Generated, rest.Clients, rest.Gateways, rest.ConfigKeys,

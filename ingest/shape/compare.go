@@ -26,15 +26,15 @@ func Compare(before, after Schema, encoding Encoding, direction Direction) []Bre
 	}
 	var breaks []Break
 	for _, m := range Mismatches(writer, reader, encoding, direction) {
-		if m.breaks(encoding, direction) {
+		if m.Breaks(encoding, direction) {
 			breaks = append(breaks, Describe(m, direction))
 		}
 	}
 	return breaks
 }
 
-// breaks says whether a mismatch between two versions of one contract harms a client of the old one.
-func (m Mismatch) breaks(encoding Encoding, direction Direction) bool {
+// Breaks says whether a mismatch between two versions of one contract harms a client of the old one.
+func (m Mismatch) Breaks(encoding Encoding, direction Direction) bool {
 	switch m.Fault {
 	case Missing:
 		return m.Fatal || direction == Response

@@ -53,6 +53,12 @@ func fits(reader, writer *Shape) bool {
 }
 
 func jacksonAccepts(reader, writer *Shape) bool {
+	if writer.Format == Digits && (reader.Kind == Int || reader.Kind == Float) {
+		return true
+	}
+	if writer.Kind == Enum && writer.Format == string(Int) && reader.Kind == Int {
+		return true
+	}
 	switch reader.Kind {
 	case String:
 		if reader.Format == "" {

@@ -203,6 +203,8 @@ func (w *walker) choose(at step) {
 func (w *walker) likeness(writer, reader *Shape) int {
 	const byName = 1 << 20
 	switch {
+	case writer.Kind == reader.Kind && writer.Name != "" && writer.Name == reader.Name:
+		return byName + 1
 	case writer.Kind == reader.Kind && writer.Name != "" && ShortName(writer.Name) == ShortName(reader.Name):
 		return byName
 	case w.encoding == Avro && !sameAvroName(writer, reader):

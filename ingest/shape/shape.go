@@ -38,6 +38,14 @@ const (
 	Ref    Kind = "reference"
 )
 
+// Formats that no schema language has.
+const (
+	// Digits is a string that holds a number.
+	Digits = "digits"
+	// Parameters is an object whose fields have dots in their names, such as query.page.
+	Parameters = "parameters"
+)
+
 // Shape describes a value. Shapes in documents recur only through Ref, so that they can be cached as JSON.
 type Shape struct {
 	Kind Kind `json:"kind"`

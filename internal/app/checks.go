@@ -2,6 +2,7 @@ package app
 
 import (
 	"bizguard/policy"
+	"bizguard/policy/contract"
 	"bizguard/policy/files"
 	"bizguard/policy/protection"
 	"bizguard/policy/rules"
@@ -15,6 +16,7 @@ var checks = []policy.Check{
 		return rules.Check(in.Code, in.Edits, in.Governance.Rules, in.Base.Rules)
 	}},
 	{Name: "inferred protections", Run: func(in *policy.Input) []policy.Finding { return protection.Check(in.Code) }},
+	contract.Check,
 	schema.Migrations,
 	files.Secrets,
 }

@@ -168,3 +168,27 @@ func (a address) params() []link.PortParam {
 	}
 	return params
 }
+
+// MayReach reports whether the call that an UnresolvedURL's Detail describes could be one to an endpoint.
+func MayReach(detail string, endpoint *link.Port) bool {
+	verb, url, _ := strings.Cut(detail, " ")
+	if verb != endpoint.Verb && verb != AnyVerb && endpoint.Verb != AnyVerb {
+		return false
+	}
+	a, served := parseAddress(strings.ReplaceAll(url, "{}", link.Hole)), parsePattern(endpoint.Address)
+	if a.host != "" && !strings.Contains(a.host, link.Hole) && !isPrivate(a.host) {
+		return false
+	}
+	// An unknown start may hold a part of the path, and an unknown end the rest of it.
+	known := parsePattern(a.path)
+	if len(known) > 0 && !isLiteral(known[len(known)-1]) {
+		known = append(known[:len(known)-1], anySegments)
+	}
+	for start := range len(served) + 1 {
+		if known.overlaps(served[start:]) && (start == 0 || len(known) == 0 || slices.ContainsFunc(served[start:], isLiteral)) &&
+			!slices.ContainsFunc(known.literals(), func(word string) bool { return !slices.Contains(served, word) }) {
+			return true
+		}
+	}
+	return false
+}

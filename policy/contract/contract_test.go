@@ -1,0 +1,44 @@
+package contract_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"bizguard/ingest"
+	"bizguard/ingest/governance"
+	"bizguard/ingest/source"
+	"bizguard/policy"
+	"bizguard/policy/contract"
+	"bizguard/policy/flow"
+	"bizguard/policy/flow/flowtest"
+)
+
+// Each message gets its finding's breaks after it, as [a b], so that a case can hold them exactly.
+func TestScenarios(t *testing.T) {
+	bases := map[string]*ingest.Snapshot{}
+	flowtest.Check(func(t *testing.T, change source.Change, _ *flow.Change) []policy.Finding {
+		base := bases[change.Before.ID()]
+		if base == nil {
+			base = must(ingest.Index{}.Snapshot(t.Context(), change.Before))
+			bases[change.Before.ID()] = base
+		}
+		after := must(ingest.Index{}.Overlay(t.Context(), base, change.Edits))
+		findings := contract.Check.Run(&policy.Input{Before: base.Program(), After: after.Program(), Edits: change.Edits,
+			Relinked: after.Relinked, Governance: must(governance.Load(change.Before))})
+		for i, f := range findings {
+			findings[i].Message += fmt.Sprintf(" [%s]", strings.Join(f.Breaks, " "))
+			if f.File == "" || f.Line == 0 || f.Subject == "" {
+				t.Errorf("no place or subject: %+v", f)
+			}
+		}
+		return findings
+	}).Run(t)
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}

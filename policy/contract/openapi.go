@@ -1,0 +1,311 @@
+package contract
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"bizguard/ingest/extract/rest"
+	"bizguard/ingest/format/openapi"
+	"bizguard/ingest/link"
+	"bizguard/ingest/shape"
+	"bizguard/ingest/source"
+	"bizguard/ingest/wire"
+	"bizguard/policy"
+)
+
+// description is an OpenAPI file with the service that it describes.
+type description struct {
+	*openapi.API
+	file    string
+	program *link.Program
+	// service is empty where none in the workspace serves it.
+	service string
+}
+
+// described returns the descriptions in a state.
+func (c *check) described(p *link.Program) []*description {
+	all, ok := c.documents[p]
+	if ok {
+		return all
+	}
+	load := func(file string) *openapi.Document { return link.Document[openapi.Document](p, openapi.Format, file) }
+	for _, file := range slices.Sorted(slices.Values(p.Paths(openapi.Format))) {
+		if document := load(file); document != nil && document.Version != "" && !link.IsTestPath(file) {
+			d := &description{API: openapi.Open(file, load), file: file, program: p}
+			d.service = c.describedService(d)
+			all = append(all, d)
+		}
+	}
+	c.documents[p] = all
+	return all
+}
+
+// describedService returns the service that contracts.yaml names, or else the one that serves the
+// most of the operations, if that is at least half of them.
+func (c *check) describedService(d *description) string {
+	for _, declared := range c.Governance.Contracts {
+		if slices.Contains(declared.Files, d.file) && d.program.Project().Service(declared.Service) != nil {
+			return declared.Service
+		}
+	}
+	best, most, home := "", 0, d.program.Project().ModuleOf(d.file).Service
+	for _, s := range d.program.Project().Services {
+		candidate := *d
+		candidate.service = s.Name
+		served := len(where(d.Operations, func(o openapi.Operation) bool { return candidate.endpoint(&o) != nil }))
+		if served > 0 && 2*served >= len(d.Operations) && (served > most || served == most && s.Name == home) {
+			best, most = s.Name, served
+		}
+	}
+	return best
+}
+
+func (d *description) ids(o *openapi.Operation) []string {
+	return []string{rest.EndpointID(d.service, o.Method, d.Base+o.Path), rest.EndpointID(d.service, o.Method, o.Path),
+		rest.EndpointID(d.service, rest.AnyVerb, d.Base+o.Path)}
+}
+
+// endpoint returns the port that serves an operation, or nil.
+func (d *description) endpoint(o *openapi.Operation) *link.Port {
+	for _, id := range d.ids(o) {
+		if ports := wire.Side(d.program, id, true); len(ports) > 0 {
+			return ports[0]
+		}
+	}
+	return nil
+}
+
+// operation returns what describes an endpoint, or nil.
+func (d *description) operation(port *link.Port) *openapi.Operation {
+	for i := range d.Operations {
+		if o := &d.Operations[i]; port.Service == d.service && slices.Contains(d.ids(o), port.Node) {
+			return o
+		}
+	}
+	return nil
+}
+
+// edited returns the edits of the files that are of a format in either state.
+func (c *check) edited(format string) []source.Edit {
+	is := func(p *link.Program, path string) bool {
+		return path != "" && !link.IsTestPath(path) && p.File(path) != nil && p.File(path).Facts.Format == format
+	}
+	return where(c.Edits, func(edit source.Edit) bool { return is(c.Before, edit.OldPath) || is(c.After, edit.NewPath) })
+}
+
+// newPath returns a file's name after the change, which is empty if it is deleted.
+func (c *check) newPath(path string) string {
+	if at := slices.IndexFunc(c.Edits, func(edit source.Edit) bool { return edit.OldPath == path }); at >= 0 {
+		return c.Edits[at].NewPath
+	}
+	return path
+}
+
+// descriptions judges edited OpenAPI files, and how the code of touched endpoints keeps to them.
+func (c *check) descriptions(nodes []string) {
+	edits := c.edited(openapi.Format)
+	if len(edits) == 0 && !slices.ContainsFunc(nodes, func(node string) bool { return strings.HasPrefix(node, "http://") }) {
+		return
+	}
+	for _, was := range c.described(c.Before) {
+		now := first(c.described(c.After), func(d *description) bool { return d.file == c.newPath(was.file) })
+		if now == nil {
+			now = first(c.described(c.After), func(d *description) bool { return d.Title == was.Title && d.Title != "" })
+		}
+		edited := false
+		if len(edits) > 0 {
+			files, _ := was.References()
+			edited = slices.ContainsFunc(edits, func(edit source.Edit) bool { return edit.OldPath == was.file || slices.Contains(files, edit.OldPath) })
+		}
+		if now != nil {
+			now.service = cmp.Or(was.service, now.service)
+			c.drift(was, now, nodes, edited)
+		}
+		if edited {
+			c.redescribed(was, now)
+		}
+	}
+}
+
+// redescribed reports what breaks between two versions of a description. now is nil if it is deleted.
+func (c *check) redescribed(was, now *description) {
+	after := shape.Contract{}
+	if now != nil {
+		after = now.Contract()
+	}
+	contract := was.Contract()
+	for _, changed := range shape.CompareContracts(contract, after, shape.JSONSchema) {
+		o := &was.Operations[slices.Index(contract.Operations, changed.Before)]
+		port := was.endpoint(o)
+		for _, b := range changed.Breaks {
+			f := flaw{code: b.Code, cause: was.file + "#" + changed.Before.Key() + " " + b.Message, operation: changed.Before.Name, clause: b.Message, Place: b.Place, before: changed.After == nil}
+			if b.Code == "FIELD_REMOVED" {
+				f.Place, f.before = cmp.Or(b.Mismatch.Read, b.Mismatch.Written).Place, true
+			}
+			if b.Mismatch.Path != "" && (b.Mismatch.Read != nil || b.Mismatch.Written != nil) {
+				holder := cmp.Or(b.Mismatch.Reader.Name, changed.Before.Key())
+				f.cause = was.file + "#" + shape.ShortName(holder) + " " + b.Message[strings.LastIndexAny(b.Message, ".]")+1:]
+			}
+			c.describedFlaw(f, b, was, port)
+		}
+	}
+}
+
+func (c *check) describedFlaw(f flaw, b shape.Break, was *description, port *link.Port) {
+	// Where the code makes the same change, the two are one finding.
+	for _, i := range c.incidents {
+		sameField := b.Mismatch.Path != "" && strings.Contains(i.clause+" ", " "+b.Mismatch.Path+" ") && strings.Contains(i.clause, string(b.Direction))
+		if port != nil && i.operation == nameOf(port) && i.code != drift && i.code != deployOrder && (sameField || i.code == endpointRemoved) {
+			e := c.evidence(c.After, f.File, f.Line, "the description changes here")
+			e.Before = f.before
+			c.report(i.flaw, faulty, "", was.service, e)
+			c.publishedFile(i.flaw, was.file, was.service)
+			return
+		}
+	}
+	if corrects(b, was, port) {
+		return
+	}
+	c.report(f, faulty, "", was.service)
+	c.publishedFile(f, was.file, was.service)
+	if port == nil {
+		return
+	}
+	for _, client := range parties(c.After, wire.Side(c.After, port.Node, false)) {
+		e, evidence := mayBreak, []policy.Evidence{c.evidence(c.After, client.File, client.Line, client.Service, "calls it here")}
+		if b.Code == operationRemoved {
+			e = breaks
+		} else if b.Direction == shape.Response && b.Mismatch.Path != "" {
+			e, evidence = c.use(client, b.Mismatch.Path)
+		}
+		if e != unnoticed {
+			c.report(f, e, client.Service, was.service, evidence...)
+		}
+	}
+}
+
+// corrects holds where the old description promised what the code, as it already was, did not do.
+func corrects(b shape.Break, was *description, port *link.Port) bool {
+	if port == nil {
+		return b.Code == operationRemoved && was.service != ""
+	}
+	return slices.ContainsFunc(drifts(was, was.operation(port), port), func(d driftOf) bool {
+		return d.Path != "" && d.Path == b.Mismatch.Path && d.channel.direction() == b.Direction
+	})
+}
+
+// publishedFile reports a flaw against the declared contracts that list a file.
+func (c *check) publishedFile(f flaw, file, provider string) {
+	for _, declared := range c.Governance.Contracts {
+		byFile := slices.Contains(declared.Files, file)
+		if len(declared.Operations) == 0 && byFile || (byFile || declared.Service == provider && provider != "") && listsOperation(declared, f.operation) {
+			c.published(f, declared, provider)
+		}
+	}
+}
+
+// driftOf is a way in which an endpoint does not do what its description says.
+type driftOf struct {
+	shape.Mismatch
+	channel channel
+	clause  string
+}
+
+func drifts(d *description, o *openapi.Operation, port *link.Port) (all []driftOf) {
+	if o == nil || port == nil {
+		return nil
+	}
+	code := wire.At(d.program, port)
+	described := map[channel]*shape.Shape{response: o.Success(), parameters: {Kind: shape.Object, Fields: o.Parameters}}
+	if len(o.Requests) > 0 {
+		described[request] = o.Requests[0].Shape
+	}
+	for _, ch := range channels {
+		writer, reader := shape.Schema{Root: described[ch], Types: d.Types}, ch.of(code)
+		if ch == response {
+			writer, reader = reader, writer
+		}
+		if writer.Root == nil || reader.Root == nil {
+			continue
+		}
+		for _, m := range shape.Mismatches(writer, reader, shape.Jackson, ch.direction()) {
+			subject := ch.words(port, strings.TrimSpace(string(ch.direction())+" field "+m.Path))
+			if clause := driftClause(m, ch, subject); clause != "" {
+				all = append(all, driftOf{m, ch, clause})
+			}
+		}
+	}
+	return all
+}
+
+func driftClause(m shape.Mismatch, ch channel, subject string) string {
+	switch {
+	case m.Fault == shape.Missing && ch == response:
+		return "the code does not send " + subject
+	case (m.Fault == shape.Missing || m.Fault == shape.Omitted) && ch != response && m.Fatal:
+		return "the code requires " + subject
+	case m.Fault == shape.Unread && ch == request:
+		return "the code does not take " + subject
+	case m.Fault == shape.NewValue && m.Fatal:
+		return "only one of them has value " + m.Value.Name + " of " + subject
+	case m.Fault == shape.WrongType && ch != parameters && family(m.Writer) != family(m.Reader) && family(m.Writer) != "" && family(m.Reader) != "":
+		return subject + " is written as " + m.Wrote + " and read as " + m.Wants
+	}
+	return ""
+}
+
+// family returns the JSON type of a shape, or "" where that depends on settings.
+func family(s *shape.Shape) shape.Kind {
+	switch s.Kind {
+	case shape.Enum, shape.Bytes:
+		return shape.String
+	case shape.Map:
+		return shape.Object
+	case shape.Time, shape.OneOf, shape.Null:
+		return ""
+	}
+	return s.Kind
+}
+
+// drift reports the ways in which code and description newly disagree.
+func (c *check) drift(was, now *description, nodes []string, edited bool) {
+	for i := range now.Operations {
+		o := &now.Operations[i]
+		if now.service == "" || !edited && !slices.ContainsFunc(now.ids(o), func(id string) bool { return slices.Contains(nodes, id) }) {
+			continue
+		}
+		port, name := now.endpoint(o), o.Method+" "+now.Base+o.Path
+		if port == nil {
+			continue // the removal of an endpoint is a finding of its own, and a description may come first
+		}
+		var known []driftOf
+		if old := first(wire.Side(c.Before, port.Node, true), func(*link.Port) bool { return true }); old != nil {
+			known = drifts(was, was.operation(old), old)
+		}
+		for _, d := range drifts(now, o, port) {
+			if slices.ContainsFunc(known, func(old driftOf) bool {
+				return old.channel == d.channel && old.Path == d.Path && old.Fault == d.Fault && (d.Value == nil || old.clause == d.clause)
+			}) {
+				continue
+			}
+			described := cmp.Or(d.Written, d.Read)
+			if d.channel == response {
+				described = cmp.Or(d.Read, d.Written)
+			}
+			at := o.Place
+			if described != nil && described.Symbol == "" && described.File != "" {
+				at = described.Place
+			}
+			evidence := c.evidence(c.After, at.File, at.Line, "the description disagrees here")
+			f := flaw{code: drift, cause: port.Node + " " + d.clause, operation: name, clause: "the code departs from " + now.file + ": " + d.clause, Place: placeOf(port)}
+			// A change that is already a finding needs no second one.
+			if at := slices.IndexFunc(c.incidents, func(i incident) bool {
+				return i.operation == nameOf(port) && i.code != drift && i.code != deployOrder && d.Path != "" && strings.Contains(i.clause+" ", " "+d.Path+" ")
+			}); at >= 0 {
+				f = c.incidents[at].flaw
+			}
+			c.report(f, faulty, "", now.service, evidence)
+		}
+	}
+}
