@@ -63,6 +63,9 @@ func (x Expr) At(n *facts.Node) Expr { return Expr{n, x.frame, x.context} }
 
 // Arg returns an argument of a call, counted from the end if i is negative.
 func (x Expr) Arg(i int) Expr {
+	if x.Node == nil || len(x.Kids) == 0 {
+		return x.At(nil)
+	}
 	args := x.Args()
 	if i < 0 {
 		i += len(args)

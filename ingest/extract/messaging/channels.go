@@ -19,12 +19,16 @@ const (
 
 var channels = framework{
 	calls: []callRule{
-		{link.Publishes, []string{reactivePackage + "Emitter", "MutinyEmitter"}, []string{"send", "sendAndAwait", "sendAndForget", "sendMessage"}, func(call link.Expr) usage {
-			return usage{channel(link.Publishes, emitterChannel(call.At(call.Kids[0]))), call.Arg(0)}
+		{link.Publishes, []string{reactivePackage + "Emitter", "MutinyEmitter"}, []string{"send", "sendAndAwait", "sendAndForget", "sendMessage", "sendMessageAndAwait", "sendMessageAndForget"}, func(call link.Expr) usage {
+			names := call.Body().InjectedWith(call.Kids[0], reactiveChannel).Strings("value")
+			return usage{to: channel(link.Publishes, orSetting(names, link.Hole)), class: call.Body().Receiver(call.Node).Arg(0)}
 		}},
 	},
 	declared: func(m *link.Member) []end {
 		var ends []end
+		if a := m.Annotations().Find(reactiveChannel); a != nil && isStream(m) {
+			return []end{{link.Consumes, a.Line(), channel(link.Consumes, a.Strings("value")), unwrapped(m.Type())}}
+		}
 		for _, a := range annotations(m.Annotations(), reactivePackage+"Incoming") {
 			ends = append(ends, listening(a, channel(link.Consumes, a.Strings("value"))))
 		}
@@ -35,30 +39,8 @@ var channels = framework{
 	},
 }
 
-// emitterChannel finds @Channel on an emitter's field, or on the constructor's parameter that sets it.
-func emitterChannel(x link.Expr) []string {
-	field := x.Body().Target(x.Node)
-	if !field.InWorkspace() {
-		return unknownName
-	}
-	if a := field.Annotations().Find(reactiveChannel); a != nil {
-		return a.Strings("value")
-	}
-	for _, made := range field.Class.Named(facts.ConstructorName) {
-		b := made.Body()
-		if b == nil {
-			continue
-		}
-		for n := range b.Root.All() {
-			if n.Op == facts.Assign && b.Target(n.Kids[0]) == field {
-				if v := b.Variable(n.Kids[1]); v != nil && v.Param >= 0 {
-					return orSetting(made.ParamAnnotations(v.Param).Find(reactiveChannel).Strings("value"), link.Hole)
-				}
-			}
-		}
-	}
-	return unknownName
-}
+// isStream holds for a field that receives a channel's messages, where an emitter would send them.
+func isStream(m *link.Member) bool { return m.IsField() && m.Type().Is("Multi", "Publisher") }
 
 // declareChannels notes which ends of a channel a service has: one with both and no connector stays in the process.
 func declareChannels(u *link.Unit, m *link.Member) {
@@ -70,7 +52,7 @@ func declareChannels(u *link.Unit, m *link.Member) {
 	}
 	for _, a := range all {
 		role := link.Publishes
-		if a.Class.Is(reactivePackage + "Incoming") {
+		if a.Class.Is(reactivePackage+"Incoming") || isStream(m) && a.Class.Is(reactiveChannel) {
 			role = link.Consumes
 		} else if !a.Class.Is(reactiveChannel, reactivePackage+"Outgoing") {
 			continue

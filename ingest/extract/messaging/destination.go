@@ -13,6 +13,7 @@ const (
 	rabbitBroker = "rabbitmq"
 	rocketBroker = "rocketmq"
 	jmsBroker    = "jms"
+	tramBroker   = "eventuate"
 	// someBroker is behind a binder or connector that the build does not name.
 	someBroker = "stream"
 	inProcess  = "local"

@@ -47,11 +47,18 @@ func (out *emitter) call(rule *callRule, call *facts.Node, c *link.Context) {
 		}
 		return
 	}
-	payloads := sent(rule, call, c)
-	if rule.role == link.Consumes {
-		payloads[0].payload = parsed(c.Body)
+	here := placeOf(c)
+	if used.handler != nil {
+		here = place{member: used.handler, line: used.handler.Line()}
 	}
-	out.emit(rule.role, placeOf(c), used.to, payloads)
+	switch {
+	case used.class != nil:
+		out.emit(rule.role, here, used.to, []carried{{here, used.class}})
+	case rule.role == link.Consumes:
+		out.emit(rule.role, here, used.to, []carried{{here, parsed(c.Body)}})
+	default:
+		out.emit(rule.role, here, used.to, sent(rule, call, c))
+	}
 }
 
 func callersIfOpen(c *link.Context) []*link.Context {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"bizguard/ingest/facts"
 	"bizguard/ingest/link"
 )
 
@@ -13,7 +14,10 @@ var events = framework{
 	calls: []callRule{
 		{link.Publishes, []string{"ApplicationEventPublisher", "ApplicationContext", "ConfigurableApplicationContext", "WebApplicationContext", "SpringUtil",
 			"ApplicationEventMulticaster", "AbstractAggregateRoot"}, []string{"publishEvent", "multicastEvent", "registerEvent"}, func(call link.Expr) usage {
-			return usage{event(payloadOf(call.Arg(0))), call.Arg(0)}
+			if call.Op == facts.MethodRef {
+				return usage{to: event(call.StaticType().Arg(0))}
+			}
+			return sending(event(payloadOf(call.Arg(0))), call.Arg(0))
 		}},
 	},
 	declared: eventListeners,

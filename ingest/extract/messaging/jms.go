@@ -26,13 +26,13 @@ var jms = framework{
 func jmsSend(call link.Expr) usage {
 	first := call.Arg(0)
 	if len(call.Args()) > 1 && first.StaticType().Is("String", "Destination", "Queue", "Topic", "ActiveMQQueue", "ActiveMQTopic") {
-		return usage{at(jmsBroker, plain, namesOf(first)), call.Arg(1)}
+		return sending(at(jmsBroker, plain, namesOf(first)), call.Arg(1))
 	}
 	if producer, ok := chained(call.At(call.Kids[0]), calling("createProducer")); ok {
-		return usage{at(jmsBroker, plain, namesOf(producer.Arg(0))), first}
+		return sending(at(jmsBroker, plain, namesOf(producer.Arg(0))), first)
 	}
 	names := configured(call, "setDefaultDestination", "setDefaultDestinationName")
-	return usage{at(jmsBroker, plain, orSetting(names, "${spring.jms.template.default-destination}")), first}
+	return sending(at(jmsBroker, plain, orSetting(names, "${spring.jms.template.default-destination}")), first)
 }
 
 func jmsDestination(call link.Expr) usage {

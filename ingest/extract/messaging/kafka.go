@@ -20,19 +20,19 @@ func kafkaSend(call link.Expr) usage {
 	first := call.Arg(0)
 	if call.Text != "sendDefault" && first.Node != nil {
 		if t := first.StaticType(); t.Is("String") || len(call.Args()) > 1 && !t.Is("ProducerRecord") {
-			return usage{at(kafkaBroker, plain, namesOf(first)), call.Arg(-1)}
+			return sending(at(kafkaBroker, plain, namesOf(first)), call.Arg(-1))
 		}
 		if record, ok := creation(first, "ProducerRecord"); ok {
-			return usage{at(kafkaBroker, plain, namesOf(record.Arg(0))), first}
+			return sending(at(kafkaBroker, plain, namesOf(record.Arg(0))), first)
 		}
 		if topic, ok := header(first, "TOPIC", "kafka_topic"); ok {
-			return usage{at(kafkaBroker, plain, namesOf(topic)), first}
+			return sending(at(kafkaBroker, plain, namesOf(topic)), first)
 		}
 		if first.StaticType().Is("ProducerRecord") {
-			return usage{at(kafkaBroker, plain, unknownName), first}
+			return sending(at(kafkaBroker, plain, unknownName), first)
 		}
 	}
-	return usage{at(kafkaBroker, plain, orSetting(configured(call, "setDefaultTopic"), "${spring.kafka.template.default-topic}")), call.Arg(-1)}
+	return sending(at(kafkaBroker, plain, orSetting(configured(call, "setDefaultTopic"), "${spring.kafka.template.default-topic}")), call.Arg(-1))
 }
 
 // recordValue returns the value among a ProducerRecord's arguments, which only headers may follow.

@@ -36,7 +36,9 @@ func Producers(p *link.Program, consumer *link.Port) []*link.Port {
 	case d.broker == rabbitBroker:
 		return routing{p, map[[3]string]bool{}}.into(d)
 	}
-	return sendsTo(p, d, func(sent destination) bool { return d.broker != rocketBroker || takesTag(d.key, sent.key) })
+	return sendsTo(p, d, func(sent destination) bool {
+		return d.broker != rocketBroker && d.broker != tramBroker || takesTag(d.key, sent.key)
+	})
 }
 
 // Consumers returns the ports of the listeners that a port that Publishes reaches, in a linked state.

@@ -59,7 +59,12 @@ const constructor = "new"
 type usage struct {
 	to      locator
 	payload link.Expr
+	// class is the payload's type where no expression gives it, and handler the method that a subscription names.
+	class   *link.Type
+	handler *link.Member
 }
+
+func sending(to locator, payload link.Expr) usage { return usage{to: to, payload: payload} }
 
 // end is a send or a subscription that a declaration makes.
 type end struct {
@@ -70,7 +75,7 @@ type end struct {
 	payload *link.Type
 }
 
-var frameworks = []*framework{&kafka, &rabbit, &rocket, &jms, &stream, &channels, &events}
+var frameworks = []*framework{&kafka, &rabbit, &rocket, &jms, &stream, &channels, &eventuate, &events}
 
 // ruleFor returns the rule that a call falls under, or nil.
 func ruleFor(b *link.Body, call *facts.Node) *callRule {
@@ -81,13 +86,13 @@ func ruleFor(b *link.Body, call *facts.Node) *callRule {
 	for _, f := range frameworks {
 		for i := range f.calls {
 			rule := &f.calls[i]
-			if !slices.Contains(rule.methods, name) || call.Op == facts.MethodRef {
+			if !slices.Contains(rule.methods, name) || call.Op == facts.MethodRef && rule.role == link.Consumes {
 				continue
 			}
 			if call.Op == facts.New && b.TypeOf(call).Is(rule.types...) {
 				return rule
 			}
-			if call.Op == facts.Call && !b.Target(call).InWorkspace() && receiverOf(b, call).Is(rule.types...) {
+			if call.Op != facts.New && !b.Target(call).InWorkspace() && receiverOf(b, call).Is(rule.types...) {
 				return rule
 			}
 		}
@@ -103,6 +108,9 @@ func receiverOf(b *link.Body, call *facts.Node) *link.Type {
 }
 
 func declaredEnds(m *link.Member) []end {
+	if m.IsField() {
+		return channels.declared(m)
+	}
 	if m.Decl.Kind != facts.Method || m.Has(facts.Generated) {
 		return nil
 	}
@@ -141,6 +149,7 @@ func join(u *link.Unit) {
 	}
 	out := &emitter{Unit: u, done: map[any]bool{}}
 	for _, m := range u.File.Members() {
+		declareQueues(u, m)
 		for _, e := range declaredEnds(m) {
 			if e.payload == nil && e.role == link.Consumes {
 				e.payload = received(m)

@@ -50,6 +50,7 @@ func chained(x link.Expr, wanted func(call link.Expr) bool) (link.Expr, bool) {
 	return x, false
 }
 
+// calling tells a call, with arguments, of one of the methods.
 func calling(methods ...string) func(link.Expr) bool {
 	return func(call link.Expr) bool { return slices.Contains(methods, call.Text) && len(call.Args()) > 0 }
 }

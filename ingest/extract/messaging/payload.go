@@ -130,7 +130,7 @@ func received(m *link.Member) *link.Type {
 	for i, t := range m.ParamTypes() {
 		marks := m.ParamAnnotations(i)
 		tool := t != nil && !t.Class.InWorkspace() && t.Class.Is("Acknowledgment", "Channel", "Session", "Consumer", "MessageHeaders", "ConsumerRecordMetadata")
-		if marks.Find("Payload") != nil || isVague(found) && !tool && marks.Find("Header", "Headers") == nil {
+		if marks.Find("Payload") != nil || (found == nil || isVague(found) && !isVague(t)) && !tool && marks.Find("Header", "Headers") == nil {
 			found = t
 		}
 	}

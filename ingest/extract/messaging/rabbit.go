@@ -15,7 +15,7 @@ var rabbit = framework{
 		{link.Publishes, []string{"RabbitTemplate", "AmqpTemplate", "RabbitOperations", "AsyncRabbitTemplate", "RabbitMessagingTemplate"},
 			[]string{"send", "convertAndSend", "sendAndReceive", "convertSendAndReceive", "convertSendAndReceiveAsType"}, rabbitSend},
 		{link.Publishes, []string{rabbitChannel}, []string{"basicPublish"}, func(call link.Expr) usage {
-			return usage{routed(namesOf(call.Arg(0)), namesOf(call.Arg(1))), call.Arg(-1)}
+			return sending(routed(namesOf(call.Arg(0)), namesOf(call.Arg(1))), call.Arg(-1))
 		}},
 		{link.Consumes, []string{rabbitChannel}, []string{"basicConsume", "basicGet"}, rabbitQueues},
 		{link.Consumes, []string{"RabbitTemplate", "AmqpTemplate"}, []string{"receive", "receiveAndConvert"}, rabbitQueues},
@@ -36,13 +36,13 @@ func rabbitSend(call link.Expr) usage {
 	}
 	switch count {
 	case 0:
-		return usage{}
+		return usage{to: at(rabbitBroker, plain, unknownName)}
 	case 1:
-		return usage{routed(templateExchange(call), orSetting(configured(call, "setRoutingKey"), "${spring.rabbitmq.template.routing-key:}")), call.Arg(0)}
+		return sending(routed(templateExchange(call), orSetting(configured(call, "setRoutingKey"), "${spring.rabbitmq.template.routing-key:}")), call.Arg(0))
 	case 2:
-		return usage{routed(templateExchange(call), namesOf(call.Arg(0))), call.Arg(1)}
+		return sending(routed(templateExchange(call), namesOf(call.Arg(0))), call.Arg(1))
 	}
-	return usage{routed(namesOf(call.Arg(0)), namesOf(call.Arg(1))), call.Arg(2)}
+	return sending(routed(namesOf(call.Arg(0)), namesOf(call.Arg(1))), call.Arg(2))
 }
 
 func templateExchange(call link.Expr) []string {

@@ -31,7 +31,7 @@ func rocketSend(call link.Expr) usage {
 		first = 1
 	}
 	whole := at(rocketBroker, plain, namesOf(call.Arg(first)))
-	return usage{func(p *link.Program, s *link.Service) []destination {
+	return sending(func(p *link.Program, s *link.Service) []destination {
 		all := whole(p, s)
 		for i, d := range all {
 			all[i].name, all[i].key, _ = strings.Cut(d.name, ":")
@@ -41,13 +41,13 @@ func rocketSend(call link.Expr) usage {
 		return slices.DeleteFunc(all, func(d destination) bool {
 			return d.key == "" && slices.ContainsFunc(tagged, func(other destination) bool { return other.name == d.name })
 		})
-	}, call.Arg(first + 1)}
+	}, call.Arg(first+1))
 }
 
 func rocketClientSend(call link.Expr) usage {
 	message, ok := creation(call.Arg(0), rocketMessage)
 	if !ok {
-		return usage{at(rocketBroker, plain, unknownName), call.Arg(0)}
+		return sending(at(rocketBroker, plain, unknownName), call.Arg(0))
 	}
 	set := func(setter string, position, least int) []string {
 		for _, n := range message.Body().Calls {
@@ -60,7 +60,7 @@ func rocketClientSend(call link.Expr) usage {
 		}
 		return message.Arg(position).Strings()
 	}
-	return usage{at(rocketBroker, plain, set("setTopic", 0, 2), set("setTags", 1, 3)...), message}
+	return sending(at(rocketBroker, plain, set("setTopic", 0, 2), set("setTags", 1, 3)...), message)
 }
 
 func rocketListeners(m *link.Member) []end {

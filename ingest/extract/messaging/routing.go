@@ -66,13 +66,41 @@ func declareRoute(u *link.Unit, call link.Expr, here place) {
 		keys := orSetting(queueArgument(call, "deadLetterRoutingKey", deadLetterKey), link.Hole)
 		from, into = target(false, call.Arg(0)), routed(exchanges, keys)
 	}
+	route(u, here, from, into)
+}
+
+// declareQueues declares the routes of the queues that a listener's annotation makes.
+func declareQueues(u *link.Unit, m *link.Member) {
+	for _, a := range listeners(m, "RabbitListener", "RabbitHandler") {
+		here, queues := place{member: m, line: a.Line()}, a.Nested("queuesToDeclare")
+		for _, binding := range a.Nested("bindings") {
+			for _, queue := range binding.Nested("value") {
+				queues = append(queues, queue)
+				for _, source := range binding.Nested("exchange") {
+					route(u, here, onlyIfKnown(boundTo(source, binding)), written(rabbitBroker, plain, queue, "value", "name"))
+				}
+			}
+		}
+		for _, queue := range queues {
+			arguments := map[string][]string{}
+			for _, argument := range queue.Nested("arguments") {
+				arguments[argument.Text("name")] = annotated(argument, "value")
+			}
+			if exchanges := arguments[deadLetterExchange]; exchanges != nil {
+				route(u, here, onlyIfKnown(written(rabbitBroker, plain, queue, "value", "name")), routed(exchanges, orSetting(arguments[deadLetterKey], link.Hole)))
+			}
+		}
+	}
+}
+
+func route(u *link.Unit, here place, from, into locator) {
 	for _, s := range here.runners() {
 		for _, source := range from(u.Program, s) {
 			for _, d := range into(u.Program, s) {
 				if d.matchable() && !source.matchable() {
 					u.Unknown(unknownAt(link.Consumes, here, source))
 				} else if d.matchable() {
-					u.Port(link.Port{Role: link.Declares, Via: routeVia, Keys: []string{routeKey(d.form, d.name)}, Line: call.Line, Address: d.key, Attributes: source.attributes()})
+					u.Port(link.Port{Role: link.Declares, Via: routeVia, Keys: []string{routeKey(d.form, d.name)}, File: here.file(), Line: here.line, Address: d.key, Attributes: source.attributes()})
 				}
 			}
 		}

@@ -20,7 +20,7 @@ var stream = framework{
 			if len(call.Args()) > 2 && !call.Arg(-1).StaticType().Is("MimeType", "MediaType") {
 				message = call.Arg(-1)
 			}
-			return usage{binding(link.Publishes, namesOf(call.Arg(0)), streamKeys(message)), message}
+			return sending(binding(link.Publishes, namesOf(call.Arg(0)), streamKeys(message)), message)
 		}},
 		{link.Publishes, []string{"MessageChannel", "org.springframework.cloud.stream.messaging.Source", "org.springframework.cloud.stream.messaging.Processor"},
 			[]string{"send"}, outputSend},
@@ -42,7 +42,7 @@ func outputSend(call link.Expr) usage {
 	if name == "" {
 		return usage{}
 	}
-	return usage{binding(link.Publishes, []string{name}, streamKeys(call.Arg(0))), call.Arg(0)}
+	return sending(binding(link.Publishes, []string{name}, streamKeys(call.Arg(0))), call.Arg(0))
 }
 
 func streamKeys(message link.Expr) []string {
@@ -65,7 +65,7 @@ func streamEnds(m *link.Member) []end {
 		ends = append(ends, end{link.Consumes, m.Line(), functionBinding(link.Consumes, m), unwrapped(t.Arg(0))})
 	}
 	if t.Is("java.util.function.Supplier", "java.util.function.Function") {
-		ends = append(ends, end{link.Publishes, m.Line(), functionBinding(link.Publishes, m), unwrapped(t.Arg(len(t.Args) - 1))})
+		ends = append(ends, end{link.Publishes, m.Line(), functionBinding(link.Publishes, m), unwrapped(t.Arg(max(0, len(t.Args)-1)))})
 	}
 	return ends
 }

@@ -188,7 +188,7 @@ func joinDubbo(u *link.Unit) {
 
 func callDubbo(u *link.Unit, b *link.Body, call *facts.Node) {
 	p, proxy := u.Program, b.Receiver(call).Class
-	a := injected(b, call.Kids[0], referenceMarks...)
+	a := b.InjectedWith(call.Kids[0], referenceMarks...)
 	if a == nil && !usesDubbo(p) {
 		return
 	}

@@ -155,7 +155,7 @@ func stubCall(b *link.Body, call *facts.Node) (generated, *facts.Node, bool) {
 			return generated{}, nil, false
 		case t != nil:
 			g, ok := generatedAs(t, "BlockingV2Stub", "BlockingStub", "FutureStub", "Stub")
-			if !ok && !t.Class.InWorkspace() && n.Op == facts.Name && b.Class.File.Module.Uses("quarkus-grpc") && injected(b, n, "GrpcClient") != nil && !t.Is("Channel") {
+			if !ok && !t.Class.InWorkspace() && b.Class.File.Module.Uses("quarkus-grpc") && b.InjectedWith(n, "GrpcClient") != nil {
 				return byInterface(t), n, true
 			}
 			return g, n, ok
@@ -201,7 +201,7 @@ func joinGRPC(u *link.Unit) {
 			if call.Op == facts.Call {
 				m.request = b.TypeOf(call.Args()[0])
 			}
-			client := cmp.Or(injected(b, stub, "GrpcClient").Text("value"), stub.Text)
+			client := cmp.Or(b.InjectedWith(stub, "GrpcClient").Text("value"), stub.Text)
 			m.call(u, b, call, b.Member.Runners(), func(from *link.Service, servers []*link.Port) []*link.Port {
 				return addressed(u.Program, from, client, slices.DeleteFunc(servers, func(server *link.Port) bool { return !m.servedAt(server) }))
 			})

@@ -110,25 +110,3 @@ func prefer[T any](all []T, fits func(T) bool) []T {
 	}
 	return all
 }
-
-// injected returns the annotation of one of the names on the field that n reads, on that field's
-// setter, or on the parameter that n is.
-func injected(b *link.Body, n *facts.Node, names ...string) *link.Annotation {
-	if v := b.Variable(n); v != nil && v.Param >= 0 {
-		return b.Member.ParamAnnotations(v.Param).Find(names...)
-	}
-	field := b.Target(n)
-	if field.InWorkspace() && !field.IsField() {
-		field = field.Accessed()
-	}
-	if !field.InWorkspace() {
-		return nil
-	}
-	found := field.Annotations().Find(names...)
-	for _, setter := range field.Class.Named("set" + strings.ToUpper(field.Name[:1]) + field.Name[1:]) {
-		if found == nil {
-			found = setter.Annotations().Find(names...)
-		}
-	}
-	return found
-}
