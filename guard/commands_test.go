@@ -9,6 +9,7 @@ import (
 
 	"bizguard/guard/guardtest"
 	"bizguard/guard/quarantine"
+	"bizguard/guard/shell"
 )
 
 func must[T any](value T, err error) T {
@@ -20,10 +21,7 @@ func must[T any](value T, err error) T {
 
 func newSetting(t *testing.T) (*guardtest.Setting, *Guard) {
 	t.Helper()
-	s := must(guardtest.New(t.TempDir()))
-	for name, value := range s.Env {
-		t.Setenv(name, value)
-	}
+	s := guardtest.Enter(t)
 	g := must(Open(s.Workspace))
 	g.Environ = s.Command("true").Env
 	return s, g
@@ -46,6 +44,31 @@ func TestLabelledCommands(t *testing.T) {
 		}
 	}
 	same(t, "judging", before, picture(filepath.Dir(s.Workspace)))
+}
+
+// Each listed command, cut short or without one of its words, must still get an answer.
+func TestDamagedCommandsDoNotPanic(t *testing.T) {
+	dir := t.TempDir()
+	for _, list := range must(filepath.Glob("testdata/*.tsv")) {
+		for _, row := range must(guardtest.ReadRows(list)) {
+			if strings.Contains(row.Command, "find") && strings.Contains(row.Command, " /") { // it would search the whole disk
+				continue
+			}
+			words := strings.Split(row.Command, " ")
+			for i := range words {
+				for _, damaged := range [][]string{words[:i], slices.Concat(words[:i], words[i+1:]), slices.Concat(words[:i], []string{`""`}, words[i+1:])} {
+					func() {
+						defer func() {
+							if r := recover(); r != nil {
+								t.Errorf("%q: %v", damaged, r)
+							}
+						}()
+						shell.Analyze(strings.Join(damaged, " "), dir, []string{"HOME=" + dir})
+					}()
+				}
+			}
+		}
+	}
 }
 
 func TestHarmlessCommandWritesNothing(t *testing.T) {

@@ -354,7 +354,7 @@ func (j *judgement) finish() Verdict {
 		v.Targets = outer
 	}
 	if (v.Code == "DELETE" || v.Code == "OVERWRITE") && len(v.Targets) > 1 {
-		v.Reason += fmt.Sprintf(", and %d more paths are at risk", len(v.Targets)-1)
+		v.Reason += fmt.Sprintf(" (%d paths in all)", len(v.Targets))
 	}
 	return v
 }

@@ -38,7 +38,11 @@ func (j *judgement) inspect(e shell.Effect, command string) {
 	found := j.find(file, e.Text, e.Channel != shell.ChannelFile && !e.TypedOnly)
 	found = slices.DeleteFunc(found, func(f secrets.Finding) bool {
 		value, _, _ := strings.Cut(e.Text[f.Offset:f.Offset+f.Length], "\n")
-		return e.TypedOnly && !strings.Contains(command, value)
+		if !strings.Contains(command, value) {
+			return e.TypedOnly
+		}
+		// Signing in to the service under development, or naming a file to it, is no leak.
+		return e.Local && slices.Contains([]string{"jwt", "authorization-header", "password", "url-password", "generic-secret", secrets.HostPathRule}, f.Rule)
 	})
 	if len(found) > 0 && e.Channel == shell.ChannelFile {
 		// A file that git will never see is where a secret belongs, and one that was there already is not this write's doing.

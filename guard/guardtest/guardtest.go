@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"testing"
 )
 
 // Setting is a home and three work trees, all in one folder.
@@ -59,6 +60,19 @@ func New(dir string) (*Setting, error) {
 		return nil, fmt.Errorf("building the setting: %w: %s", err, out)
 	}
 	return s, nil
+}
+
+// Enter builds a setting for one test, and makes its environment the process's.
+func Enter(t *testing.T) *Setting {
+	t.Helper()
+	s, err := New(t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, value := range s.Env {
+		t.Setenv(name, value)
+	}
+	return s
 }
 
 // Command prepares a program to run in the workspace, with Env alone.

@@ -160,7 +160,7 @@ func (s *Store) Last() (*Transaction, error) {
 			return s.Get(h.ID)
 		}
 	}
-	return nil, fmt.Errorf("nothing has been kept for this workspace: %w", ErrNotFound)
+	return nil, errors.New("nothing has been kept for this workspace")
 }
 
 // Holding returns the newest transaction that kept path, or something in it, because it was at

@@ -203,7 +203,13 @@ func (c *call) executable(path string) {
 }
 
 func runShell(c *call) {
-	f := leadingFlags(c.args(), "-o -O --rcfile --init-file")
+	args := slices.Clone(c.args())
+	for i := 0; i < len(args) && args[i] != "-c"; i++ {
+		if len(args[i]) == 2 && args[i][0] == '+' && args[i] != "+n" { // +x switches off what -x switches on
+			args[i] = "-" + args[i][1:]
+		}
+	}
+	f := leadingFlags(args, "-o -O --rcfile --init-file")
 	switch {
 	case f.has("-n", "--version", "--help"):
 	case f.has("-c", "--command"):

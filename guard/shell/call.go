@@ -26,6 +26,7 @@ type call struct {
 
 func (a *analysis) callExpr(expr *syntax.CallExpr, s *state, io streams) outcome {
 	words := a.scope(expr, s, io)
+	s = words.state
 	assigning := *words
 	for _, assign := range expr.Assigns {
 		assigning.state = assigning.assign(assign)
@@ -46,6 +47,9 @@ func (a *analysis) callExpr(expr *syntax.CallExpr, s *state, io streams) outcome
 	}
 	if handle := builtin(c.name); handle != nil {
 		return handle(c)
+	}
+	if c.name == "printf" && len(rest) > 1 && rest[0].Lit() == "-v" {
+		return succeeds(s.with(rest[1].Lit(), text(printf(from(c.args(), 2)))))
 	}
 	c.run()
 	if c.name == "mkdir" { // so that `mkdir d && cd d; ...` is read as meant

@@ -69,7 +69,10 @@ func (a *analysis) command(cmd syntax.Command, s *state, io streams) outcome {
 	case *syntax.DeclClause:
 		words := a.scope(cmd, s, io)
 		for _, assign := range cmd.Args {
-			words.state = words.assign(assign)
+			if words.state = words.assign(assign); assign.Name != nil && cmd.Args[0].Naked && strings.Contains(words.literal(cmd.Args[0].Value), "n") {
+				remember(&a.aliased, words.literal(assign.Value), true)
+				remember(&a.aliased, assign.Name.Value, true)
+			}
 		}
 		return succeeds(words.state)
 	case *syntax.TimeClause:

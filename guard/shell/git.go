@@ -45,6 +45,14 @@ func git(c *call) {
 	verb := global.operands[0]
 	c.name = "git " + verb
 	c.print(func() string { return g.output(verb) })
+	if verb == "diff" || verb == "log" || verb == "show" || verb == "archive" {
+		g.open(parseFlags(g.words, "--output").value("--output"), false)
+	}
+	for _, setting := range global.values("-c") {
+		if verb == "push" && (strings.Contains(setting, ".push=+") || strings.HasSuffix(setting, ".mirror=true")) {
+			g.words = append([]string{"--force"}, g.words...)
+		}
+	}
 	if !g.subcommand(verb) {
 		g.alias(verb, global.values("-c"))
 	}

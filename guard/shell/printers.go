@@ -208,11 +208,13 @@ func (c *call) grep() string {
 // selectLines passes every line on, since which ones are picked is not worked out.
 func selectLines(c *call) {
 	f := parseFlags(c.args(), "-n -c -k -t -o --output")
-	if c.name == "sort" || c.name == "uniq" {
+	if c.name == "sort" {
 		f = parseFlags(c.args(), "-k -t -o --output")
-		if output := f.value("-o", "--output"); output != "" {
-			c.open(output, false)
-		}
+		c.open(f.value("-o", "--output"), false)
+	}
+	if c.name == "uniq" {
+		f = parseFlags(c.args(), "-f -s -w")
+		c.open(f.operand(1), false)
 	}
 	source := c.file(cmp.Or(f.operand(0), "-"))
 	c.print(func() string {

@@ -26,6 +26,11 @@ func program(name string) func(*call) {
 		return tee
 	case "sed", "gsed":
 		return streamEditor
+	case "iconv", "pandoc":
+		return func(c *call) {
+			c.download(parseFlags(c.args(), "-o -f -t --output").value("-o", "--output"))
+			c.io.out.add(stream{})
+		}
 	case "patch":
 		return patch
 	case "pwsh", "powershell":

@@ -113,7 +113,15 @@ func (s *snippet) follow() {
 			s.shellCode(t.text, s.state)
 		case s.lang.name == "awk" && t.is(">") && next.kind == stringToken && s.printing(i):
 			s.open(next.text, s.at(i-1).is(">"))
+		case t.kind == stringToken && s.at(i-1).is("[") && next.is("]") && s.at(i+2).is("("): // fs["rm"](...)
+			s.invoke(i, arguments(s.tokens[i+3:], true))
 		case t.kind != nameToken:
+		case (t.text == "exec" || t.text == "eval") && !s.at(i-1).is(".") && next.is("(") && s.at(i+2).kind == stringToken && (t.text == "eval" || s.lang.name == "python"):
+			inner := *s
+			inner.tokens = tokenize(s.at(i+2).text, s.lang)
+			s.nested(s.state, func() outcome { inner.follow(); return outcome{} })
+		case (next.is(",") || next.is(")")) && s.at(i-1).is(".") && slices.Contains([]string{"os", "shutil", "fs", "Path"}, s.at(i-2).text):
+			s.invoke(i, nil) // passed on, as to map
 		case next == token{nameToken, "as"}:
 			remember(&s.imported, s.at(i+2).text, t.text)
 		case next.is("=") && !s.at(i+2).is("=") && !s.at(i-1).is("."):
@@ -135,9 +143,15 @@ func (s *snippet) follow() {
 
 // printing reports whether the token at i lies in a print statement of awk, where > is no comparison.
 func (s *snippet) printing(i int) bool {
+	depth := 0
 	for limit := i - 100; i > limit && !s.at(i).is("\n") && !s.at(i).is(";") && !s.at(i).is("{") && !s.at(i).is("}"); i-- {
+		if s.at(i).is(")") {
+			depth++
+		} else if s.at(i).is("(") {
+			depth--
+		}
 		if t := s.at(i); t.kind == nameToken && strings.HasPrefix(t.text, "print") {
-			return true
+			return depth == 0
 		}
 	}
 	return false
@@ -203,7 +217,13 @@ func (s *snippet) invoke(i int, args [][]token) {
 		if s.lang.name != "perl" && name != "delete" {
 			count = 1
 		}
-		for _, path := range values[:max(1, count)] {
+		if values = values[:max(1, count)]; len(args) > 0 && len(args[0]) > 1 && args[0][0].is("[") {
+			values = nil
+			for _, element := range arguments(args[0][1:], true) {
+				values = append(values, s.value(element))
+			}
+		}
+		for _, path := range values {
 			s.remove(path, true)
 		}
 	case among(s.lang.writes):
@@ -272,6 +292,9 @@ func (s *snippet) spawn(args [][]token) {
 // value works out a path from literals, variables, concatenation and the usual path helpers.
 func (s *snippet) value(expression []token) string {
 	var out strings.Builder
+	if len(expression) > 2 && expression[1].is("=") && slices.Contains([]string{"path", "file", "src", "dst"}, expression[0].text) {
+		expression = expression[2:]
+	}
 	for i := 0; i < len(expression); i++ {
 		t, rest := expression[i], expression[i+1:]
 		switch {

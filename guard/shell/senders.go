@@ -2,6 +2,7 @@ package shell
 
 import (
 	"cmp"
+	"net/url"
 	"path"
 	"slices"
 	"strings"
@@ -11,6 +12,8 @@ func curl(c *call) {
 	const bodies = "-d --data --data-raw --data-binary --data-ascii --data-urlencode --json -F --form --form-string --url-query"
 	f := parseFlags(c.args(), bodies+" -o -T -H -u -X -A -e -b -c -D -w -m -x -K -E --output --output-dir --upload-file --header --user --request "+
 		"--cookie --cookie-jar --dump-header --write-out --max-time --retry --cacert --cert --key --config --unix-socket --url --oauth2-bearer")
+	addresses := append(f.values("--url"), f.operands...)
+	defer c.markLocal(len(c.effects), addresses)
 	for _, body := range f.values(strings.Fields(bodies)...) {
 		name, value, _ := strings.Cut(body, "=")
 		switch {
@@ -25,7 +28,6 @@ func curl(c *call) {
 	for _, file := range f.values("-T", "--upload-file") {
 		c.send(ChannelNetwork, c.contents(file))
 	}
-	addresses := append(f.values("--url"), f.operands...)
 	c.signIn(append(f.values("-H", "--header", "-u", "--user", "-b", "--cookie", "--oauth2-bearer"), addresses...))
 	outputs := f.values("-o", "--output")
 	for i := 0; f.has("-O", "--remote-name") && i < len(addresses); i++ {
@@ -40,6 +42,21 @@ func curl(c *call) {
 		c.download(output)
 	}
 	c.io.out.add(stream{})
+}
+
+// markLocal marks the effects from an index on, if every address is this machine's.
+func (c *call) markLocal(first int, addresses []string) {
+	for _, address := range addresses {
+		if !strings.Contains(address, "://") {
+			address = "http://" + address
+		}
+		if parsed, err := url.Parse(address); err != nil || !slices.Contains([]string{"localhost", "127.0.0.1", "::1"}, parsed.Hostname()) {
+			return
+		}
+	}
+	for i := first; i < len(c.effects) && len(addresses) > 0; i++ {
+		c.effects[i].Local = true
+	}
 }
 
 // signIn records headers and addresses. A credential passed to them by variable is in its proper use.

@@ -54,6 +54,8 @@ type Effect struct {
 	Text, Channel string
 	// TypedOnly limits a Send to values spelled out in the command, as opposed to passed by variable.
 	TypedOnly bool
+	// Local marks a Send to a server on this machine.
+	Local bool
 
 	Code, Reason string
 }
@@ -132,6 +134,8 @@ type analysis struct {
 
 	functions map[string]*syntax.Stmt
 	traps     []string
+	// aliased holds the variables on either side of a `declare -n`.
+	aliased map[string]bool
 	// What earlier parts of the line have put on the disk.
 	made    map[string]bool
 	links   map[string]string

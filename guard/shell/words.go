@@ -42,6 +42,12 @@ func (a *analysis) scope(node syntax.Node, s *state, io streams) *scope {
 			stmts = node.Stmts
 		case *syntax.ProcSubst:
 			stmts = node.Stmts
+		case *syntax.ParamExp:
+			assigns := node.Exp != nil && (node.Exp.Op == syntax.AssignUnset || node.Exp.Op == syntax.AssignUnsetOrNull)
+			if assigns && node.Param != nil && w.variable(node.Param.Value).Str == "" {
+				w.state = w.state.with(node.Param.Value, text(unknown))
+			}
+			return true
 		default:
 			return true
 		}
@@ -77,6 +83,9 @@ func (w *scope) notice(value string) {
 }
 
 func (w *scope) variable(name string) expand.Variable {
+	if w.aliased[name] {
+		return text(unknown)
+	}
 	if value, ok := w.state.lookup(name); ok {
 		return value
 	}
@@ -93,8 +102,10 @@ func (w *scope) variable(name string) expand.Variable {
 	case "$", "?", "!", "#", "RANDOM", "PPID", "BASHPID", "SECONDS", "EPOCHSECONDS", "LINENO", "UID":
 		return text(anyName)
 	case "IFS":
-		return expand.Variable{}
-	case "OLDPWD", "_":
+		return text(" \t\n")
+	case "HOME +": // how expand asks for ~+
+		return text(w.state.dir)
+	case "OLDPWD", "HOME -", "_":
 		return text(unknown)
 	}
 	if value, ok := w.getenv(name); ok {
@@ -190,6 +201,9 @@ func requoted(word *syntax.Word) *syntax.Word {
 	}
 	var parts []syntax.WordPart
 	for _, part := range word.Parts {
+		if glob, ok := part.(*syntax.ExtGlob); ok { // expand takes !(a) for a pattern only if it holds a *, ? or [
+			part = &syntax.ExtGlob{Op: glob.Op, Pattern: &syntax.Lit{Value: glob.Pattern.Value + "|[\x7f]"}}
+		}
 		lit, ok := part.(*syntax.Lit)
 		if !ok || !strings.Contains(lit.Value, `\`) {
 			parts = append(parts, part)
@@ -202,6 +216,16 @@ func requoted(word *syntax.Word) *syntax.Word {
 		}
 	}
 	return &syntax.Word{Parts: parts}
+}
+
+// namedByNegation recognises dir/!(a), which expand lets match hidden files and a shell does not.
+func namedByNegation(word *syntax.Word) bool {
+	glob, ok := word.Parts[len(word.Parts)-1].(*syntax.ExtGlob)
+	if !ok || glob.Op != syntax.GlobExcept || len(word.Parts) == 1 {
+		return ok && glob.Op == syntax.GlobExcept
+	}
+	before, ok := word.Parts[len(word.Parts)-2].(*syntax.Lit)
+	return ok && strings.HasSuffix(before.Value, "/")
 }
 
 func (w *scope) literal(word *syntax.Word) string {
@@ -218,6 +242,9 @@ func (w *scope) fields(words []*syntax.Word) []string {
 		fields, err := expand.Fields(w.config(), requoted(word))
 		for i, field := range fields {
 			fields[i] = w.unescape(field)
+		}
+		if !w.dotGlob && namedByNegation(word) {
+			fields = slices.DeleteFunc(fields, func(field string) bool { return strings.HasPrefix(filepath.Base(field), ".") })
 		}
 		switch {
 		case err != nil:
