@@ -21,6 +21,9 @@ func (r *resolver) arguments(nodes []*facts.Node) []argument {
 				args[i].open = r.open
 			}
 			args[i].foreign = args[i].typ == nil && r.isForeign(n)
+			if args[i].foreign && n.Op == facts.Select && r.IsType(n.Kids[0]) {
+				args[i].owner = r.TypeOf(n.Kids[0]).Class
+			}
 		}
 	}
 	return args

@@ -14,6 +14,8 @@ type argument struct {
 	open *instance
 	// foreign marks a value of unknown type that outside code made, which knows none of the workspace's types.
 	foreign bool
+	// owner is set for such a value that is a constant, which is mostly of the class that holds it.
+	owner *Class
 }
 
 // spreads reports whether a variadic method takes the arguments one by one, and not as an array.
@@ -115,6 +117,8 @@ func try(receiver *Type, m *Member, args []argument) (applicable, bool) {
 			return a, false
 		case unlikely:
 			a.unsure += len(args) + 1
+		case lessLikely:
+			a.unsure++
 		case mayFit:
 			a.unsure += rank(arg.typ != nil || arg.function != nil)
 		case fitsBoxed:
@@ -130,6 +134,9 @@ func try(receiver *Type, m *Member, args []argument) (applicable, bool) {
 func (a argument) fitIn(param *Type) fit {
 	if a.foreign && param != nil && param.Class.InWorkspace() {
 		return unlikely
+	}
+	if a.owner != nil && param != nil && !param.Class.same(a.owner) {
+		return lessLikely
 	}
 	if a.function == nil {
 		return a.typ.fitIn(param)

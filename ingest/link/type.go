@@ -225,6 +225,7 @@ type fit int
 const (
 	misfit fit = iota
 	unlikely
+	lessLikely
 	mayFit
 	fitsBoxed
 	fits

@@ -45,12 +45,18 @@ func noteClients(u *link.Unit) {
 	}
 	for _, b := range u.Bodies() {
 		for _, call := range b.Calls {
-			if slices.ContainsFunc(clients, func(c client) bool { return c.detects(b, call) }) {
+			if isSOAPCall(b, call) {
+				u.Unknown(graphdb.Unknown{Code: SOAPCall, Line: call.Line, Node: b.Member.ID(), Message: "a SOAP call is not followed",
+					Remedy: "Declare the call under edges in .bizguard/catalog.yaml."})
+			} else if slices.ContainsFunc(clients, func(c client) bool { return c.detects(b, call) }) {
 				u.Revisit()
-				return
 			}
 		}
 	}
+}
+
+func isSOAPCall(b *link.Body, call *facts.Node) bool {
+	return call.Op == facts.Call && !b.Target(call).InWorkspace() && (call.Text == "marshalSendAndReceive" || strings.HasPrefix(call.Text, "sendSourceAndReceive"))
 }
 
 func joinClients(u *link.Unit) {

@@ -32,6 +32,8 @@ const (
 	UnresolvedURL = "UNRESOLVED_URL"
 	// NoSuchEndpoint is a call to a service of the workspace that serves nothing at that path.
 	NoSuchEndpoint = "NO_SUCH_ENDPOINT"
+	// SOAPCall is a call through Spring Web Services. It has no Detail.
+	SOAPCall = "SOAP_CALL"
 )
 
 // AnyVerb stands for the method of an endpoint that takes all, and of a call whose method is not known.
