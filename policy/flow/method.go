@@ -115,6 +115,11 @@ func (e *Event) Targets() []*Method {
 	if e.Node.Op != facts.New && e.Node.Kids[0].Op == facts.Super {
 		return slices.DeleteFunc(slices.Clone(all), func(m *Method) bool { return m != e.Callee })
 	}
+	if len(all) > 1 { // of a generic handler's implementations, only those for this class of argument
+		if fitting := slices.DeleteFunc(slices.Clone(all), func(m *Method) bool { return !e.fits(m) }); len(fitting) > 0 {
+			all = fitting
+		}
+	}
 	if class := e.receiverClass(); len(all) > 1 && class != nil {
 		// Only what the receiver's own class and its subclasses run.
 		own := class.Implementation(e.Callee.Link)
@@ -124,6 +129,38 @@ func (e *Event) Targets() []*Method {
 		}
 	}
 	return all
+}
+
+// fits reports whether the arguments may be of the classes that an implementation takes.
+func (e *Event) fits(m *Method) bool {
+	for i, param := range m.Link.ParamTypes() {
+		if given := e.argumentClass(i); given != nil && concrete(param) != nil && !given.Extends(param.Class) && !param.Class.Extends(given) {
+			return false
+		}
+	}
+	return true
+}
+
+func concrete(t *link.Type) *link.Class {
+	if t == nil || t.Var != nil || t.Dims > 0 || !t.Class.InWorkspace() || t.Class.IsInterface() {
+		return nil
+	}
+	return t.Class
+}
+
+// argumentClass is the most that is known of an argument: for a parameter that is handed on, what the callers know.
+func (e *Event) argumentClass(i int) *link.Class {
+	if e.Node.Op != facts.Call || i >= len(e.Node.Args()) {
+		return nil
+	}
+	arg := e.Node.Args()[i]
+	if class := concrete(e.Method.body.TypeOf(arg)); class != nil || arg.Op != facts.Name {
+		return class
+	}
+	if v := e.Method.body.Variable(arg); v != nil && v.Param >= 0 && !v.Assigned && e.Frame.Call != nil && e.Frame.Method == e.Method {
+		return e.Frame.Call.argumentClass(v.Param)
+	}
+	return nil
 }
 
 // receiverClass is the most that is known of the receiver: for a call on this, what the callers know.

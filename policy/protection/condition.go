@@ -2,6 +2,7 @@ package protection
 
 import (
 	"slices"
+	"strings"
 
 	"bizguard/ingest/facts"
 	"bizguard/policy"
@@ -168,7 +169,16 @@ func (c *comparison) mayGuard(e *flow.Event) bool {
 	if isCheck(e) {
 		return true
 	}
-	return e.Callee.Kind == facts.Method && (c.dropped(e) < 2 || e.Callee.Void()) && c.reach.at(e) == nil
+	return e.Callee.Kind == facts.Method && !computes(e) && (c.dropped(e) < 2 || e.Callee.Void()) && c.reach.at(e) == nil
+}
+
+// computes reports whether a call is of a utility that makes a value, and refuses only what it could make none of.
+func computes(e *flow.Event) bool {
+	if e.Callee == nil || !e.Callee.Has(facts.Static) || e.Callee.Void() || strings.EqualFold(e.Callee.Type.String(), "boolean") {
+		return false
+	}
+	parent := e.Method.Resolved().Parent(e.Node)
+	return parent != nil && parent.Op != facts.Block && !flow.HasWord(e.Node.Text, "throw", "fail", "required", "exception")
 }
 
 // isCheck reports whether a call is named as a check, or as the claiming of a key, which also writes.
@@ -194,7 +204,7 @@ func unmatchedAround(frame *flow.Frame, other *side) (calls []*flow.Event) {
 // protects tells a refusal from a branch that only chose between two kinds of work, or that went with a feature.
 func (c *comparison) protects(w widening) bool {
 	for _, call := range unmatchedAround(w.frame, c.after) {
-		if !isCheck(call) && slices.ContainsFunc(c.before.Events[call.Index:call.End], c.gone) {
+		if !isCheck(call) && (computes(call) || slices.ContainsFunc(c.before.Events[call.Index:call.End], c.gone)) {
 			return false
 		}
 	}

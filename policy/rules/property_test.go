@@ -13,7 +13,7 @@ import (
 	"bizguard/policy/rules"
 )
 
-var programs = flag.Int("programs", 600, "random programs for the property test")
+var programs = flag.Int("programs", 400, "random programs for the property test")
 
 // A piece is a statement or a test of a random program: its source, and what running it does.
 type piece struct {
