@@ -9,6 +9,8 @@ import (
 
 	"bizguard/guard/secrets"
 	"bizguard/ingest/extract/organization"
+	"bizguard/ingest/format/config"
+	"bizguard/ingest/governance"
 	"bizguard/ingest/source"
 	"bizguard/policy"
 )
@@ -124,7 +126,11 @@ func SafeLines(file string, content []byte) []string {
 	for i, secret := range found {
 		found[i].Replacement += strings.Repeat("\n", strings.Count(text[secret.Offset:secret.Offset+secret.Length], "\n"))
 	}
-	return strings.Split(strings.ReplaceAll(secrets.Redact(text, found), "\r\n", "\n"), "\n")
+	lines := strings.Split(strings.ReplaceAll(secrets.Redact(text, found), "\r\n", "\n"), "\n")
+	if !governance.Wants(file) {
+		config.HideSecrets(file, lines)
+	}
+	return lines
 }
 
 func shortened(line string) string {

@@ -95,3 +95,6 @@ func (x Index) save(id string, s *Snapshot, baseID string) {
 
 // Discard removes everything, as after damage. Open snapshots stay readable.
 func (x Index) Discard() error { return os.RemoveAll(x.Dir) }
+
+// Kept lists the ids of the trees whose snapshots are kept, oldest first.
+func (x Index) Kept() []string { return layers.Folder(x.Dir).IDs() }

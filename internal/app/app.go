@@ -3,11 +3,9 @@ package app
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"slices"
 	"sync"
 	"time"
@@ -18,7 +16,6 @@ import (
 	"bizguard/ingest/workspace"
 	"bizguard/internal/home"
 	"bizguard/internal/journal"
-	"bizguard/internal/layers"
 )
 
 // Options says which workspace to open, and how.
@@ -43,6 +40,7 @@ type App struct {
 	Workspace *workspace.Workspace
 	index     ingest.Index
 	knowledge lazyHub
+	recent    recent
 
 	journalPath  string
 	journalMutex sync.Mutex
@@ -168,34 +166,4 @@ func (a *App) repositoryOf(path string) string {
 		return repository.Dir
 	}
 	return ""
-}
-
-// errInternal marks a panic.
-var errInternal = errors.New("internal error")
-
-// mending runs work that reads the index. If the index turns out damaged, it is rebuilt and the work runs again.
-// A panic comes back as an error, so that it can never read as a verdict.
-func mending[T any](a *App, work func(watch func(*ingest.Snapshot)) (T, error)) (T, error) {
-	attempt := func() (result T, err error) {
-		var used []*ingest.Snapshot
-		defer func() {
-			if cause := recover(); cause != nil {
-				err = fmt.Errorf("%w: %v", errInternal, cause)
-				if os.Getenv("BIZGUARD_DEBUG") != "" {
-					err = fmt.Errorf("%w\n%s", err, debug.Stack())
-				}
-			}
-			for _, snapshot := range used {
-				if damage := snapshot.Err(); damage != nil {
-					err = damage
-				}
-			}
-		}()
-		return work(func(s *ingest.Snapshot) { used = append(used, s) })
-	}
-	result, err := attempt()
-	if errors.Is(err, layers.ErrDamaged) && a.index.Discard() == nil {
-		return attempt()
-	}
-	return result, err
 }

@@ -3,12 +3,10 @@ package app
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"bizguard/decide"
 	"bizguard/ingest"
 	"bizguard/ingest/source"
-	"bizguard/internal/journal"
 	"bizguard/internal/problem"
 	"bizguard/policy"
 )
@@ -25,9 +23,6 @@ type Request struct {
 	// Actor is who asks, for the journal.
 	Actor string
 }
-
-// DecisionKind is the kind of the journal's entries that hold a decide.Decision. Their subject is its change id.
-const DecisionKind = "decision"
 
 // Change reads the change that a request names.
 func (a *App) Change(r Request) (source.Change, error) {
@@ -61,18 +56,12 @@ func (a *App) Check(ctx context.Context, r Request) (decide.Decision, error) {
 		analysis = decide.Failed(r.Diff, err)
 	}
 	decision := decide.Decide(analysis)
-	j, err := a.Journal()
-	if err == nil {
-		_, err = j.Append(ctx, journal.Draft{Kind: DecisionKind, Subject: decision.ChangeID, Actor: r.Actor, Body: decision})
-	}
+	err = a.record(ctx, r.Actor, decision, change.Edits)
 	if errors.Is(err, ErrUnavailable) {
 		// Others rely on a shared journal, so what it lacks was not decided.
 		decision = decide.Decide(decide.Failed(r.Diff, err))
 	}
-	if err != nil {
-		return decision, fmt.Errorf("the decision could not be recorded: %w", err)
-	}
-	return decision, nil
+	return decision, err
 }
 
 // Analyze runs the checks on a change, and records nothing.
@@ -88,7 +77,7 @@ func (a *App) analyze(ctx context.Context, change source.Change, checks []policy
 func WithSubject[T any](ctx context.Context, a *App, change source.Change, use func(decide.Subject) (T, error)) (T, error) {
 	return mending(a, func(watch func(*ingest.Snapshot)) (none T, err error) {
 		s := decide.Subject{Change: change, RepositoryOf: a.repositoriesIn(change.Before)}
-		if s.Old, err = a.index.Snapshot(ctx, change.Before); err != nil {
+		if s.Old, err = a.snapshot(ctx, change.Before); err != nil {
 			return none, err
 		}
 		watch(s.Old)

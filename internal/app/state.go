@@ -43,7 +43,7 @@ func WithState[T any](ctx context.Context, a *App, revisions workspace.Revisions
 		if s.Tree, err = a.Tree(revisions); err != nil {
 			return none, err
 		}
-		if s.Snapshot, err = a.index.Snapshot(ctx, s.Tree); err != nil {
+		if s.Snapshot, err = a.snapshot(ctx, s.Tree); err != nil {
 			return none, err
 		}
 		watch(s.Snapshot)
@@ -80,6 +80,7 @@ type IndexSummary struct {
 // Index brings the index up to date. Every other call does that too, as it needs.
 func (a *App) Index(ctx context.Context, rebuild bool) (IndexSummary, error) {
 	if rebuild {
+		a.recent.forget()
 		if err := a.index.Discard(); err != nil {
 			return IndexSummary{}, err
 		}

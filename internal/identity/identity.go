@@ -1,0 +1,21 @@
+// Package identity says who is asking.
+package identity
+
+import "slices"
+
+// Roles with a meaning of their own. Any other role is the name of a team.
+const (
+	// Agent is held by a coding agent.
+	Agent = "agent"
+	// CI is held by a build server.
+	CI = "ci"
+)
+
+// Identity comes from a credential, never from a request. The zero Identity is that of a caller who gave none.
+type Identity struct {
+	Name  string   `json:"name"`
+	Roles []string `json:"roles"`
+}
+
+// Has reports whether the identity holds a role.
+func (i Identity) Has(role string) bool { return slices.Contains(i.Roles, role) }
