@@ -106,7 +106,7 @@ func (p *property) typeIn(t *link.Type, reads, anyField bool) (*link.Type, bool)
 
 func (p *property) hidden(reads bool) bool {
 	ignore := p.annotations.Find("JsonIgnore", "JsonbTransient")
-	access := p.annotations.Find("JsonProperty").Text("access")
+	access := constant(p.annotations.Find("JsonProperty"), "access")
 	if ignore != nil && ignore.Text("value") != "false" {
 		// A name given on one accessor keeps that side of a property that is ignored on another.
 		accessor := p.getter
@@ -116,6 +116,14 @@ func (p *property) hidden(reads bool) bool {
 		return accessor == nil || accessor.Annotations().Find(naming...) == nil || accessor.Annotations().Find("JsonIgnore") != nil
 	}
 	return reads && access == "READ_ONLY" || !reads && (access == "WRITE_ONLY" || p.annotations.Find("JsonBackReference") != nil)
+}
+
+// constant returns the name of the enum constant that an argument gives, or "".
+func constant(a *link.Annotation, name string) string {
+	if _, value := a.Arg(name); value != nil {
+		return value.Text
+	}
+	return ""
 }
 
 func (m *Mapper) bean(t *link.Type) *shape.Shape {
@@ -162,7 +170,7 @@ func (m *Mapper) object(t *link.Type, depth int) *shape.Shape {
 	for _, class := range c.Inherited("JsonNaming").Types("value") {
 		strategy = class.String()
 	}
-	anyField := c.Inherited("JsonAutoDetect").Text("fieldVisibility") == "ANY"
+	anyField := constant(c.Inherited("JsonAutoDetect"), "fieldVisibility") == "ANY"
 	s := &shape.Shape{Kind: shape.Object, Name: nameOf(t), Strict: m.strict && ignoring.Text("ignoreUnknown") != "true"}
 	for member := range members(c) {
 		if a := member.Annotations(); reads && a.Find("JsonAnySetter") != nil {
@@ -205,7 +213,7 @@ func (m *Mapper) field(p *property, name string, t *link.Type) shape.Field {
 	switch format := p.annotations.Find("JsonFormat"); {
 	case f.Shape.Kind == shape.Time && format.Text("pattern") != "":
 		f.Shape.Format = format.Text("pattern")
-	case !m.reads() && format.Text("shape") == "STRING" && (f.Shape.Kind == shape.Int || f.Shape.Kind == shape.Float):
+	case !m.reads() && constant(format, "shape") == "STRING" && (f.Shape.Kind == shape.Int || f.Shape.Kind == shape.Float):
 		f.Shape = &shape.Shape{Kind: shape.String, Format: shape.Digits}
 	}
 	if m.reads() {
@@ -260,100 +268,4 @@ func (m *Mapper) custom(annotations link.Annotations) *shape.Shape {
 		return &shape.Shape{Kind: shape.Ref, Name: using.String()}
 	}
 	return nil
-}
-
-func jsonValue(c *link.Class) *link.Member {
-	for m := range members(c) {
-		if m.Annotations().Find("JsonValue") != nil {
-			return m
-		}
-	}
-	return nil
-}
-
-func (m *Mapper) enum(c *link.Class) *shape.Shape {
-	s := &shape.Shape{Kind: shape.Enum, Open: m.anyValue}
-	var value *link.Member
-	if m.side != Fields {
-		if c.Annotations().Find("JsonFormat").Text("shape") == "OBJECT" && !m.reads() {
-			return m.object(c.Type(), 0)
-		}
-		value = jsonValue(c)
-	}
-	for _, constant := range c.Members() {
-		annotations := constant.Annotations()
-		if m.reads() && (annotations.Find("JsonEnumDefaultValue") != nil || annotations.Find("JsonCreator") != nil && value == nil) {
-			s.Open = true
-		}
-		if constant.Decl.Kind != facts.EnumConstant {
-			continue
-		}
-		name := cmp.Or(annotations.Find("JsonProperty").Text("value"), constant.Name)
-		if value != nil {
-			if name = valueOf(constant, cmp.Or(value.Accessed(), value)); name == "" {
-				return m.Shape(value.Type())
-			}
-		}
-		s.Values = append(s.Values, shape.Value{Name: name, Aliases: annotations.Find("JsonAlias").Strings("value"), Symbol: constant.ID(), Place: placeOf(constant)})
-	}
-	if value != nil && m.Shape(value.Type()).Kind == shape.Int {
-		s.Format = string(shape.Int)
-	}
-	return s
-}
-
-// valueOf returns the literal that a constant's constructor puts in a field, or "".
-func valueOf(constant, field *link.Member) string {
-	b := constant.Body()
-	for i, fields := range Initialises(b.Target(b.Root)) {
-		if slices.Contains(fields, field) && i < len(b.Root.Args()) {
-			if values := b.Strings(b.Root.Args()[i]); len(values) == 1 && values[0] != link.Hole {
-				return values[0]
-			}
-		}
-	}
-	return ""
-}
-
-// Initialises returns, for each parameter of a constructor or of a generated factory, the fields that get its value.
-func Initialises(constructor *link.Member) [][]*link.Member { return initialises(constructor, 0) }
-
-// maxDelegation bounds a chain of this(...) and super(...), which broken code may make a cycle.
-const maxDelegation = 6
-
-func initialises(constructor *link.Member, depth int) [][]*link.Member {
-	if !constructor.InWorkspace() || len(constructor.Decl.Params) == 0 || depth == maxDelegation {
-		return nil
-	}
-	fields := make([][]*link.Member, len(constructor.Decl.Params))
-	if constructor.Has(facts.Generated) || constructor.Class.Decl.Kind == facts.Record {
-		for i, param := range constructor.Decl.Params {
-			if field := constructor.Class.Field(param.Name); field != nil {
-				fields[i] = []*link.Member{field}
-			}
-		}
-		return fields
-	}
-	b := constructor.Body()
-	if b == nil {
-		return nil
-	}
-	give := func(value *facts.Node, to ...*link.Member) {
-		if v := b.Variable(value); v != nil && v.Param >= 0 {
-			fields[v.Param] = append(fields[v.Param], to...)
-		}
-	}
-	for n := range b.Root.All() {
-		switch {
-		case n.Op == facts.Assign && b.Target(n.Kids[0]).InWorkspace():
-			give(n.Kids[1], b.Target(n.Kids[0]))
-		case n.Op == facts.Call && (n.Text == "this" || n.Text == "super"):
-			for i, to := range initialises(b.Target(n), depth+1) {
-				if i < len(n.Args()) {
-					give(n.Args()[i], to...)
-				}
-			}
-		}
-	}
-	return fields
 }

@@ -89,6 +89,14 @@ func (p *Party) site() (*link.Body, *facts.Node) {
 	return b, b.Node(p.Site)
 }
 
+// Called returns the method that a client's call names, or nil.
+func (p *Party) Called() *link.Member {
+	if b, call := p.site(); call != nil {
+		return b.Target(call)
+	}
+	return nil
+}
+
 func (p *Party) typeOf(ref *facts.TypeRef) *link.Type { return p.Program.File(p.File).Resolve(ref) }
 
 func (p *Party) readJSON(service *link.Service) {
@@ -131,8 +139,8 @@ func document(s *shape.Shape) *shape.Shape {
 // readSignature takes a remote method's arguments as the fields of one object.
 func (p *Party) readSignature() {
 	m := p.member
-	if b, call := p.site(); call != nil {
-		m = b.Target(call)
+	if p.Site != 0 {
+		m = p.Called()
 	}
 	if m == nil || m.IsField() {
 		return

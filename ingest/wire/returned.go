@@ -222,7 +222,7 @@ func (f frame) created(n *facts.Node, declared *shape.Shape) *shape.Shape {
 	case !constructor.InWorkspace() || declared.Kind != shape.Ref:
 		return declared
 	}
-	s, given := f.empty(declared), jackson.Initialises(constructor)
+	s, given := f.empty(declared), constructor.Initialises()
 	for i, arg := range args {
 		if i >= len(given) || given[i] == nil && isLoose(f.Types, f.Shape(constructor.ParamTypes()[i])) {
 			return declared // the constructor does something else with it

@@ -30,6 +30,8 @@ const (
 type Use struct {
 	How  How
 	Path string
+	// Method is the id of the member that holds the place.
+	Method string
 	shape.Place
 	// shape is what a conversion makes of the value.
 	shape *shape.Shape
@@ -49,7 +51,7 @@ func (p *Party) Uses() []Use {
 		case i >= 0 && p.member.Body() != nil:
 			f.variable(p.member.Body(), p.member.Body().Params[i], whole)
 		default:
-			f.uses = []Use{{How: Escapes, Place: shape.Place{File: p.File, Line: p.Line}}}
+			f.uses = []Use{{How: Escapes, Method: p.Method, Place: shape.Place{File: p.File, Line: p.Line}}}
 		}
 		return f.uses
 	})
@@ -82,7 +84,7 @@ type follower struct {
 }
 
 func (f *follower) note(how How, b *link.Body, n *facts.Node, h held) {
-	f.uses = append(f.uses, Use{how, h.path, shape.Place{File: b.Class.File.Path, Line: n.Line}, h.shape})
+	f.uses = append(f.uses, Use{how, h.path, b.Member.ID(), shape.Place{File: b.Class.File.Path, Line: n.Line}, h.shape})
 }
 
 func (f *follower) variable(b *link.Body, v *link.Variable, h held) {

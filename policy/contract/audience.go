@@ -45,6 +45,7 @@ func (c *check) audience(f flaw, was *link.Port) bool {
 	}
 	for _, u := range c.hiding(was) {
 		sign(outside, "", "a client that could not be resolved may use it", c.evidence(c.Before, u.File, u.Line, u.Message))
+		c.incidents[len(c.incidents)-1].unknown = &u
 	}
 	if !slices.ContainsFunc(clients, func(client *link.Port) bool { return client.Service != "" }) {
 		sign(outside, "", "no service in the workspace uses it, so any client is outside")
@@ -69,10 +70,7 @@ func (c *check) published(f flaw, declared governance.Contract, provider string)
 		}
 		c.incidents = append(c.incidents, named)
 	}
-	// A critical contract's reason is the one to give.
-	if c.incidents = append(c.incidents, i); declared.Critical {
-		c.incidents = slices.Insert(c.incidents[:len(c.incidents)-1], 0, i)
-	}
+	c.incidents = append(c.incidents, i)
 }
 
 // lists says whether a declared contract covers an operation or topic.

@@ -17,14 +17,14 @@ import (
 // Each message gets its finding's breaks after it, as [a b], so that a case can hold them exactly.
 func TestScenarios(t *testing.T) {
 	bases := map[string]*ingest.Snapshot{}
-	flowtest.Check(func(t *testing.T, change source.Change, _ *flow.Change) []policy.Finding {
+	flowtest.Check(func(t *testing.T, change source.Change, code *flow.Change) []policy.Finding {
 		base := bases[change.Before.ID()]
 		if base == nil {
 			base = must(ingest.Index{}.Snapshot(t.Context(), change.Before))
 			bases[change.Before.ID()] = base
 		}
 		after := must(ingest.Index{}.Overlay(t.Context(), base, change.Edits))
-		findings := contract.Check.Run(&policy.Input{Before: base.Program(), After: after.Program(), Edits: change.Edits,
+		findings := contract.Check.Run(&policy.Input{Before: base.Program(), After: after.Program(), Code: code, Edits: change.Edits,
 			Relinked: after.Relinked, Governance: must(governance.Load(change.Before))})
 		for i, f := range findings {
 			findings[i].Message += fmt.Sprintf(" [%s]", strings.Join(f.Breaks, " "))

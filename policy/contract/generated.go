@@ -132,8 +132,9 @@ func (f schemaFile) rpc(changed shape.Change) {
 	for _, b := range changed.Breaks {
 		made := f.flaw(changed.Before.Name, b)
 		made.before = made.before || changed.After == nil
-		if changed.After == nil && len(nodes) > 0 {
-			made.cause = nodes[0]
+		if changed.After == nil && len(nodes) > 0 { // one finding with the removal of its handler
+			served := wire.Side(f.Before, nodes[0], true)[0]
+			made.cause = nameOf(served) + " " + served.Method
 		}
 		f.publishedFile(made, f.path, "")
 		f.judge(made, b, nodes, nil)
@@ -182,18 +183,15 @@ func (f schemaFile) message(name string, was *shape.Shape, directions ...shape.D
 
 // judge weighs a break for the clients of some operations or topics, and for other listeners.
 func (f schemaFile) judge(made flaw, b shape.Break, nodes []string, clients []*link.Port) {
-	provider, known := "", false
+	provider := ""
 	for _, node := range nodes {
 		if serving := wire.Side(f.Before, node, true); node != "" && len(serving) > 0 {
-			provider, known = serving[0].Service, true
+			provider = serving[0].Service
 			clients = append(clients, wire.Side(f.Before, node, false)...)
 			f.audience(made, serving[0])
 		}
 	}
-	f.report(made, unnoticed, "", provider)
-	if !known || b.Mismatch.Fatal {
-		f.report(made, faulty, "", provider)
-	}
+	f.report(made, faulty, "", provider)
 	for _, service := range servicesOf(clients) {
 		if service == "" {
 			continue
@@ -202,6 +200,8 @@ func (f schemaFile) judge(made flaw, b shape.Break, nodes []string, clients []*l
 		call := f.evidence(f.Before, client.File, client.Line, service, "uses it here")
 		uses, typed := f.accessors(f.Before, client, b)
 		switch {
+		case uses == nil && b.Mismatch.Value != nil && !b.Mismatch.Fatal:
+			f.report(made, mayBreak, service, provider, call) // values are often looked up by name
 		case typed && uses == nil && (f.encoding == shape.Protobuf || !b.Mismatch.Fatal):
 		case uses != nil && !b.Mismatch.Fatal && f.edits(service) && !f.stillUses(client, b):
 			f.report(made, consumerFirst, service, provider, uses...)

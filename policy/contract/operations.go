@@ -50,17 +50,18 @@ func (c *check) isNew(node string) bool { return len(wire.Side(c.Before, node, t
 
 // successor returns what the handler of an operation that is gone serves now, or nil.
 func (c *check) successor(was *link.Port) *link.Port {
-	handler := func(port *link.Port) string {
-		name, _, _ := strings.Cut(port.Method, "(")
+	handler := func(id string) string {
+		name, _, _ := strings.Cut(id, "(")
 		return name
+	}
+	moved := func(port *link.Port) bool {
+		return was.Method != "" && handler(port.Method) == handler(c.Code.NewID(was.Method)) && c.isNew(port.Node)
 	}
 	candidates := where(c.now, func(port *link.Port) bool { return port.Role == link.Serves && port.Via == was.Via })
 	return cmp.Or(
 		first(candidates, func(port *link.Port) bool { return port.Method == was.Method && covers(port, was) }),
 		first(candidates, func(port *link.Port) bool { return port.Service == was.Service && covers(port, was) }),
-		first(candidates, func(port *link.Port) bool {
-			return was.Method != "" && handler(port) == handler(was) && c.isNew(port.Node)
-		}),
+		first(in(was.Service, candidates), moved), first(candidates, moved),
 		first(candidates, func(port *link.Port) bool { return covers(port, was) && c.isNew(port.Node) }))
 }
 
@@ -74,7 +75,7 @@ func covers(now, was *link.Port) bool {
 
 // removed judges an operation that is gone, and returns the stranded calls that it does not explain.
 func (c *check) removed(was *link.Port, stranded []*link.Port) []*link.Port {
-	f := flaw{code: operationRemoved, cause: was.Node, operation: nameOf(was), clause: "it is removed", Place: placeOf(was), before: true}
+	f := flaw{code: operationRemoved, cause: nameOf(was) + " " + was.Method, operation: nameOf(was), clause: "it is removed", Place: placeOf(was), before: true}
 	if was.Via == wire.HTTP {
 		f.code = endpointRemoved
 	}
@@ -91,7 +92,7 @@ func (c *check) removed(was *link.Port, stranded []*link.Port) []*link.Port {
 			continue
 		}
 		at := slices.IndexFunc(stranded, func(now *link.Port) bool {
-			return now.Service == call.Service && now.Method == call.Method && target(now) == target(call)
+			return now.Service == call.Service && now.Method == c.Code.NewID(call.Method) && target(now) == target(call)
 		})
 		if at < 0 {
 			at = slices.IndexFunc(stranded, func(now *link.Port) bool { return now.Service == call.Service && target(now) == target(call) })
@@ -117,7 +118,9 @@ func (c *check) removed(was *link.Port, stranded []*link.Port) []*link.Port {
 // redirected judges a call to an operation that is gone, where the call is gone too or reaches another.
 func (c *check) redirected(f flaw, was, next, call *link.Port) {
 	calls := where(c.now, func(now *link.Port) bool { return now.Role == link.Requests && now.Service == call.Service })
-	if same := first(calls, func(now *link.Port) bool { return now.Method == call.Method && target(now) == target(call) }); same != nil && wire.IsLinked(same) {
+	if same := first(calls, func(now *link.Port) bool {
+		return now.Method == c.Code.NewID(call.Method) && target(now) == target(call)
+	}); same != nil && wire.IsLinked(same) {
 		reached := first(wire.Side(c.After, same.Node, true), func(*link.Port) bool { return true })
 		if reached != nil && reached.Method != was.Method && !covers(reached, was) {
 			c.report(f, breaks, call.Service, was.Service, c.evidence(c.After, same.File, same.Line, call.Service, "calls it here, and now reaches", nameOf(reached)))
@@ -128,7 +131,7 @@ func (c *check) redirected(f flaw, was, next, call *link.Port) {
 		return
 	}
 	moved := first(calls, func(now *link.Port) bool {
-		return next != nil && now.Node == next.Node || now.Method == call.Method && wire.IsLinked(now) && c.isNew(now.Node)
+		return next != nil && now.Node == next.Node || now.Method == c.Code.NewID(call.Method) && wire.IsLinked(now) && c.isNew(now.Node)
 	})
 	if moved != nil {
 		c.report(f, noSafeOrder, call.Service, was.Service, c.evidence(c.After, moved.File, moved.Line, call.Service, "now calls the new one here"))
@@ -187,7 +190,7 @@ func (c *check) callsToNothing(stranded []*link.Port) {
 				party = ""
 			}
 			c.report(f, breaks, party, "", c.evidence(c.After, call.File, call.Line, call.Service, "calls it here"))
-		case lost != nil:
+		case lost != nil && call.Via == wire.HTTP:
 			f.code, f.clause = unresolvedCall, "this call reached "+lost.Node+", and now reaches nothing known in the workspace"
 			c.report(f, faulty, "", "")
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"bizguard/ingest/link"
 	"bizguard/ingest/shape"
@@ -12,23 +13,20 @@ import (
 )
 
 func (c *check) payloads(node string, was, now []*link.Port) {
-	if len(now) > 0 && now[0].Via != wire.GRPC {
-		c.compare(node, node, was, now)
+	if len(now) == 0 || now[0].Via == wire.GRPC {
+		return
 	}
+	if now[0].Via == wire.Dubbo {
+		c.signatures(was, now)
+	}
+	c.compare(node, node, was, now)
 }
 
 // compare judges the payloads of an operation or topic, whose id may differ between the states.
 func (c *check) compare(oldNode, newNode string, was, now []*link.Port) {
 	oldClients, newClients := wire.Side(c.Before, oldNode, false), wire.Side(c.After, newNode, false)
 	for _, port := range now {
-		mine := in(port.Service, was)
-		if len(was) == 1 && len(now) == 1 {
-			mine = was
-		}
-		sameType := func(old *link.Port) bool { return old.Request.String() == port.Request.String() }
-		earlier := cmp.Or(
-			first(mine, func(old *link.Port) bool { return old.Method == port.Method && sameType(old) }), first(mine, sameType),
-			first(mine, func(old *link.Port) bool { return old.Method == port.Method || len(mine) == len(in(port.Service, now)) }))
+		earlier := c.earlier(port, was, now)
 		v := versions{check: c, now: wire.At(c.After, port)}
 		if earlier != nil {
 			v.was = wire.At(c.Before, earlier)
@@ -45,6 +43,50 @@ func (c *check) compare(oldNode, newNode string, was, now []*link.Port) {
 			if !one.silent && !c.audience(one.flaw, earlier) {
 				c.report(one.flaw, unnoticed, "", port.Service)
 			}
+		}
+	}
+}
+
+// earlier returns what one of the providers of an operation or topic was before, or nil.
+func (c *check) earlier(port *link.Port, was, now []*link.Port) *link.Port {
+	if port.Via == wire.Dubbo {
+		return first(was, func(old *link.Port) bool { return signature(old) == signature(port) })
+	}
+	if len(was) == 1 && len(now) == 1 {
+		return was[0]
+	}
+	alike := func(a, b *link.Port) bool { return a.Request.String() == b.Request.String() }
+	same := func(old, now *link.Port) bool { return c.Code.NewID(old.Method) == now.Method && alike(old, now) }
+	was = in(port.Service, was)
+	gone := where(was, func(old *link.Port) bool {
+		return !slices.ContainsFunc(now, func(other *link.Port) bool { return same(old, other) })
+	})
+	return cmp.Or(
+		first(was, func(old *link.Port) bool { return same(old, port) }),
+		first(gone, func(old *link.Port) bool { return alike(old, port) }),
+		first(gone, func(old *link.Port) bool { return c.Code.NewID(old.Method) == port.Method || len(gone) == 1 }))
+}
+
+// signature returns the parameter types of a port's method, by which Dubbo finds it.
+func signature(port *link.Port) string {
+	_, types, _ := strings.Cut(port.Method, "(")
+	return "(" + types
+}
+
+// signatures reports the Dubbo methods that keep their name and lose their parameter types.
+func (c *check) signatures(was, now []*link.Port) {
+	for _, old := range was {
+		if slices.ContainsFunc(now, func(port *link.Port) bool { return signature(port) == signature(old) }) {
+			continue
+		}
+		f := flaw{code: operationRemoved, cause: old.Method, operation: nameOf(old), Place: placeOf(now[0]), clause: "it no longer takes " + signature(old)}
+		for _, call := range wire.Side(c.Before, old.Node, false) {
+			if called := wire.At(c.Before, call).Called(); called == nil || strings.HasSuffix(called.ID(), signature(old)) {
+				c.report(f, noSafeOrder, call.Service, old.Service, c.evidence(c.Before, call.File, call.Line, call.Service, "called it here"))
+			}
+		}
+		if !c.audience(f, old) {
+			c.report(f, unnoticed, "", old.Service)
 		}
 	}
 }
@@ -123,11 +165,13 @@ func (v versions) client(service string, old, now []*wire.Party) {
 	}
 	for _, f := range final {
 		byProvider := slices.ContainsFunc(oldClient, f.is)
-		party := service
+		party, changed := service, v.now.Service
 		if !byProvider && v.edits(service) {
-			party = ""
+			if party, changed = "", service; f.channel != response {
+				party = v.now.Service // it cannot read what the client now sends
+			}
 		}
-		v.report(v.flawOf(f, byProvider), f.effect, party, v.now.Service, f.evidence...)
+		v.report(v.flawOf(f, byProvider), f.effect, party, changed, f.evidence...)
 	}
 	for _, one := range v.changes {
 		for _, client := range now {
@@ -147,13 +191,22 @@ func (v versions) client(service string, old, now []*wire.Party) {
 			if f.effect == mayBreak {
 				order = mayBreak
 			}
+			if e, evidence := v.stillReads(f.client, f.Path, now); f.channel == response && f.Fault == shape.Missing && e == breaks {
+				order, f.evidence = breaks, evidence
+			}
 			v.report(v.flawOf(f, true), order, service, v.now.Service, f.evidence...)
 		}
 	}
-	if len(final)+len(oldClient) == 0 && len(newClient) > 0 {
-		f := flaw{code: deployOrder, cause: v.now.Node, operation: nameOf(v.now.Port), Place: placeOf(v.now.Port),
-			clause: "the new client relies on " + cmp.Or(newClient[0].Path, "a form") + " as only the new provider has it"}
-		v.report(f, providerFirst, service, v.now.Service, newClient[0].evidence...)
+	for _, f := range newClient {
+		// To pass on a field that is not there yet does no harm.
+		if len(final)+len(oldClient) == 0 && (f.Fault != shape.Missing || f.Fatal || v.reads(f.client, f.Path) != nil || v.readers(f.client, f.Read) != nil) {
+			made := v.flawOf(f, true)
+			made.code, made.clause = deployOrder, "a client relies on the new form of "+cmp.Or(f.Path, "the "+string(f.channel.direction()))
+			if field, _ := f.channel.of(v.now).At(f.Path); field != nil && field.Symbol != "" {
+				made.cause, made.Place = field.Symbol, field.Place
+			}
+			v.report(made, providerFirst, service, v.now.Service, f.evidence...)
+		}
 	}
 }
 
@@ -204,133 +257,4 @@ func (f fault) complaint() string {
 		return fmt.Sprintf("%s may send value %s of %s, which %s refuses", writer.Service, f.Value.Name, subject, reader.Service)
 	}
 	return fmt.Sprintf("%s sends %s as %s, and %s reads it as %s", writer.Service, subject, f.Wrote, reader.Service, f.Wants)
-}
-
-// paired says whether a path led to a field on both sides before the change.
-func (v versions) paired(f fault, old []*wire.Party) bool {
-	has := func(p *wire.Party) bool {
-		field, _ := f.channel.of(p).At(f.Path)
-		return field != nil
-	}
-	return v.was != nil && has(v.was) && slices.ContainsFunc(old, has)
-}
-
-// weigh says whether the code on either side would notice a fault. In a rollout the client is newer than the provider.
-func (v versions) weigh(f fault, fresh []fault, old []*wire.Party, rollout bool) (effect, []policy.Evidence) {
-	writer, reader := f.sides()
-	call := v.evidence(f.client.Program, f.client.File, f.client.Line, f.client.Service, "calls it here")
-	if f.client.Role == link.Consumes {
-		call.Note = f.client.Service + " listens here"
-	}
-	known := len(old) > 0 && v.was != nil
-	switch paired := v.paired(f, old); f.Fault {
-	case shape.Missing:
-		if sent, _ := f.channel.of(writer).At(f.Path); sent != nil || f.channel == parameters && shape.Under(f.Path, "path") {
-			break
-		}
-		switch {
-		case f.Fatal && !known && shape.Under(f.Path, "header"):
-			return mayBreak, []policy.Evidence{call} // an interceptor may add it
-		case f.Fatal:
-			return breaks, []policy.Evidence{call}
-		case f.channel == response && (paired || rollout):
-			return v.use(reader, f.Path)
-		case f.channel == response:
-			if reads := v.reads(reader, f.Path); reads != nil && !v.setsItself(reader, f.Read) {
-				return breaks, reads
-			}
-		case paired && v.needed(reader, f.channel, f.Path) && slices.ContainsFunc(fresh, func(other fault) bool {
-			return other.Fault == shape.Unread && other.client == f.client && other.Writer == f.Writer
-		}):
-			return breaks, []policy.Evidence{call}
-		}
-	case shape.Unread:
-		if f.Fatal {
-			return breaks, v.declaredAt(f, call, "refuses fields that this class does not have")
-		}
-		if f.channel != response && paired && v.needed(v.was, f.channel, f.Path) {
-			return v.ifFilled(f, call)
-		}
-	case shape.Omitted:
-		if filled, _ := v.fills(writer, f.Written, f.Writer); filled == unnoticed && f.channel != response {
-			return breaks, []policy.Evidence{call}
-		} else if filled == mayBreak && known && f.channel != response {
-			return mayBreak, []policy.Evidence{call}
-		}
-	case shape.NewValue, shape.WrongType:
-		structural := (f.Writer.Kind == shape.Object) != (f.Reader.Kind == shape.Object) && (f.Writer.Elem != nil || f.Reader.Elem != nil)
-		switch {
-		case !f.Fatal || !known && f.Fault == shape.WrongType && !structural, f.channel == parameters && f.Reader.Kind == shape.Array:
-		case f.channel == response:
-			return breaks, v.declaredAt(f, call, "would fail to read it into this")
-		default:
-			return v.ifFilled(f, call)
-		}
-	}
-	return unnoticed, nil
-}
-
-func (v versions) declaredAt(f fault, call policy.Evidence, note string) []policy.Evidence {
-	_, reader := f.sides()
-	at := f.Reader.Place
-	if f.Read != nil && f.Value == nil {
-		at = f.Read.Place
-	}
-	if at.File == "" {
-		return []policy.Evidence{call}
-	}
-	return []policy.Evidence{call, v.evidence(reader.Program, at.File, at.Line, reader.Service, note)}
-}
-
-func (v versions) ifFilled(f fault, call policy.Evidence) (effect, []policy.Evidence) {
-	_, holder := f.channel.of(f.client).At(f.Path)
-	if filled, evidence := v.fills(f.client, f.Written, holder); filled != unnoticed {
-		return breaks, append(evidence, call)
-	}
-	return unnoticed, nil
-}
-
-// blind weighs a change for a client whose types do not show it.
-func (v versions) blind(one *change, client *wire.Party) (effect, []policy.Evidence) {
-	field, holder := one.channel.of(client).At(one.Path)
-	call := []policy.Evidence{v.evidence(v.After, client.File, client.Line, client.Service, "calls it here")}
-	if one.channel != response {
-		switch {
-		case one.silent:
-		case one.Fault == shape.Omitted && one.Path == "":
-			if client.Request == nil {
-				return breaks, call
-			}
-		case one.Path == "" && client.Sends.Root != nil && client.Sends.Root.Kind != shape.Any:
-		case one.Fault == shape.OutOfRange && field != nil, field != nil && field.Shape.Kind == shape.Any && one.Fault != shape.Omitted && one.Fault != shape.Unread,
-			field == nil && (holder == nil || holder.Open):
-			return mayBreak, call
-		}
-		return unnoticed, nil
-	}
-	switch {
-	case one.Fault == shape.LostValue:
-		return v.compares(client, one.Path, one.Value.Name)
-	case one.Fault == shape.Opaque || one.Writer.Kind == shape.Null:
-		e, evidence := v.use(client, one.Path)
-		if one.Fault == shape.Opaque {
-			e = min(e, mayBreak)
-		}
-		return e, evidence
-	case field != nil && field.Shape.Kind == shape.Any && one.Fault == shape.WrongType:
-		e, evidence := v.use(client, one.Path)
-		return min(e, mayBreak), evidence
-	case field != nil || holder != nil && holder.Name != "":
-		return unnoticed, nil
-	}
-	worst, evidence := unnoticed, []policy.Evidence(nil)
-	for _, use := range client.Untyped() {
-		if e, note := mayBreak, "hands it on as a map or a raw type here"; shape.Under(one.Path, use.Path) {
-			if use.How == wire.Forwards {
-				e, note = breaks, "forwards it here"
-			}
-			worst, evidence = max(worst, e), append(evidence, v.evidence(v.After, use.File, use.Line, client.Service, note))
-		}
-	}
-	return worst, evidence
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"bizguard/graphdb"
 	"bizguard/ingest/link"
 	"bizguard/ingest/shape"
 	"bizguard/policy"
@@ -49,6 +50,7 @@ type incident struct {
 	reason   string
 	critical bool
 	owners   []string
+	unknown  *graphdb.Unknown
 }
 
 func (c *check) report(f flaw, e effect, party, provider string, evidence ...policy.Evidence) {
@@ -91,8 +93,13 @@ func finding(group []incident) policy.Finding {
 	parties := map[effect][]string{}
 	var operations, reasons []string
 	for _, i := range group {
+		// What an unknown might hide is not worth saying beside what is proven.
+		if i.unknown != nil && lead.effect > mayBreak {
+			continue
+		}
+		f.Unknown = cmp.Or(f.Unknown, i.unknown)
 		if i.critical {
-			f.Decision = policy.Block
+			f.Decision, reasons = policy.Block, []string{i.reason}
 		}
 		if i.party != "" && i.party != i.provider && !slices.Contains(parties[breaks], i.party) && !slices.Contains(parties[noSafeOrder], i.party) {
 			parties[i.effect] = append(parties[i.effect], i.party)

@@ -58,11 +58,7 @@ func (c *check) useOfField(p *wire.Party, field *shape.Field, class string) (eff
 	if m := p.Program.Member(field.Symbol); m != nil && !m.IsField() {
 		add(field.File, field.Line, "takes")
 	}
-	for _, e := range p.Program.EdgesTo(field.Symbol) {
-		if e.Type == graphdb.ReadsField && runs(p, e) {
-			add(e.File, e.Line, "reads")
-		}
-	}
+	evidence = append(evidence, c.readers(p, field)...)
 	for _, e := range p.Program.EdgesFrom(field.Symbol) {
 		if e.Type == graphdb.FlowsTo && e.Detail != "" && packages(p, e.File) {
 			add(e.File, e.Line, "copies")
@@ -83,6 +79,19 @@ func (c *check) useOfField(p *wire.Party, field *shape.Field, class string) (eff
 		}
 	}
 	return unnoticed, nil
+}
+
+// readers returns where a party's service reads a field, of whatever object.
+func (c *check) readers(p *wire.Party, field *shape.Field) (evidence []policy.Evidence) {
+	if field == nil || field.Symbol == "" {
+		return nil
+	}
+	for _, e := range p.Program.EdgesTo(field.Symbol) {
+		if e.Type == graphdb.ReadsField && runs(p, e) {
+			evidence = append(evidence, c.evidence(p.Program, e.File, e.Line, p.Service, "reads", field.Name, "here"))
+		}
+	}
+	return evidence
 }
 
 // packages says whether a file is part of a party's service.

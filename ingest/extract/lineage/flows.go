@@ -6,7 +6,6 @@ import (
 
 	"bizguard/graphdb"
 	"bizguard/ingest/facts"
-	"bizguard/ingest/jackson"
 	"bizguard/ingest/link"
 )
 
@@ -63,7 +62,7 @@ func (f *flows) constructed(b *link.Body, n *facts.Node) {
 	}) {
 		return
 	}
-	for i, fields := range jackson.Initialises(b.Target(n)) {
+	for i, fields := range b.Target(n).Initialises() {
 		for _, field := range fields {
 			if i < len(args) {
 				f.into(b, field, args[i], args[i].Line, 0)

@@ -114,13 +114,30 @@ func (c crossing) cross(writer, reader *wire.Party, direction shape.Direction) {
 			c.Node(node)
 		}
 		c.flow(pair.Written.Symbol, node.ID, writer.File, writer.Line)
-		if pair.Read.Symbol != "" {
-			c.flow(node.ID, pair.Read.Symbol, reader.File, reader.Line)
-		} else if f := c.Program.File(pair.Read.File); f != nil && f.MemberAt(pair.Read.Line) != nil && c.first(node.ID, f.MemberAt(pair.Read.Line).ID()) {
-			c.Edge(graphdb.Edge{From: f.MemberAt(pair.Read.Line).ID(), To: node.ID, Type: graphdb.ReadsField, File: f.Path, Line: pair.Read.Line})
+		if pair.Read.Symbol != pair.Written.Symbol || pair.Read.Symbol == "" {
+			c.arrive(node.ID, pair, reader)
 		}
 	}
 	c.untyped(writer, reader, direction, operation.Name)
+}
+
+// arrive joins a wire field to the reader's own field. The field of a shared class holds what many
+// conversations bring, so there the lines that read this one's value are joined, as are reads by key.
+func (c crossing) arrive(wireField string, pair shape.Pair, reader *wire.Party) {
+	handedOn := true
+	if pair.Read.Symbol == "" || c.Program.Project().ModuleOf(pair.Read.File).Service == "" {
+		handedOn = false
+		for _, use := range reader.Uses() {
+			if use.How != wire.Reads {
+				handedOn = handedOn || shape.Under(pair.Path, use.Path)
+			} else if use.Path == pair.Path && c.first(wireField, use.Method) {
+				c.Edge(graphdb.Edge{From: use.Method, To: wireField, Type: graphdb.ReadsField, File: use.File, Line: use.Line})
+			}
+		}
+	}
+	if handedOn {
+		c.flow(wireField, pair.Read.Symbol, reader.File, reader.Line)
+	}
 }
 
 func (c crossing) first(from, to string) bool {
@@ -129,7 +146,7 @@ func (c crossing) first(from, to string) bool {
 }
 
 func (c crossing) flow(from, to, file string, line int) {
-	if from != "" && c.first(from, to) {
+	if from != "" && to != "" && c.first(from, to) {
 		c.Edge(graphdb.Edge{From: from, To: to, Type: graphdb.FlowsTo, File: file, Line: line})
 	}
 }
