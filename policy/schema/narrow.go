@@ -94,6 +94,10 @@ func narrows(oldType, newType string) bool {
 		return !isWidest(newType) && newType != "mediumtext"
 	case from.family == enumeration && to.family == text:
 		return slices.ContainsFunc(from.members, func(member string) bool { return float64(len(member)-2) > to.size })
+	case from.family == exact && to.family == text && oldType != "boolean":
+		return math.Ceil(from.size)+from.scale+2 > to.size // with a sign and a point
+	case oldType == "uuid" && to.family == text:
+		return to.size < 36
 	case from.family == exact && to.family == approximate:
 		return from.size+from.scale > to.size
 	case from.family != to.family || from.family == other:

@@ -11,8 +11,10 @@ import (
 	"bizguard/policy"
 )
 
-// Migrations finds steps that lose data, break code that uses a table, or cannot run.
-var Migrations = policy.Check{Name: "database migrations", Run: checkMigrations}
+// Migrations finds steps that lose data, break code that uses a table, or cannot run, and columns that no step makes.
+var Migrations = policy.Check{Name: "database migrations", Run: func(in *policy.Input) []policy.Finding {
+	return append(checkMigrations(in), checkNewColumns(in)...)
+}}
 
 // The rules of findings.
 const (
@@ -20,6 +22,7 @@ const (
 	ruleInUse       = "schema/still-in-use"
 	ruleRequired    = "schema/required-column"
 	ruleApplied     = "schema/applied-migration"
+	ruleMissing     = "schema/missing-migration"
 	ruleUnread      = "schema/unread-migration"
 )
 

@@ -160,8 +160,10 @@ func mayTouchData(m *link.Member) bool {
 	if b == nil {
 		return false
 	}
-	if slices.ContainsFunc(b.Calls, func(n *facts.Node) bool { return site{b, n}.isCall() && site{b, n}.frameworks() != nil }) {
-		return true
+	for _, n := range b.Calls {
+		if s := (site{b, n}); s.isCall() && s.frameworks() != nil && (!isJPAEntity(s.Receiver(n).Class) || s.setsLoaded()) {
+			return true
+		}
 	}
 	nodes := b.Nodes()
 	for i := range nodes {

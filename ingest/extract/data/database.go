@@ -148,10 +148,28 @@ func stores(c *link.Class) bool {
 	})
 }
 
-// allDatabases lists the relational ones: those that are set, if any is.
+// allDatabases lists the relational ones.
 func allDatabases(p *link.Program) []*Database {
 	type key struct{}
-	return link.Memo(p, key{}, func() []*Database { return databasesOf(p, p.Project().Services, p.Project().ModuleOf("."), relational) })
+	return link.Memo(p, key{}, func() []*Database {
+		var list []*Database
+		for _, s := range p.Project().Services {
+			if db := databases(p, relational)[s.Name]; !slices.Contains(list, db) {
+				list = append(list, db)
+			}
+		}
+		return list
+	})
+}
+
+// DatabaseNamed returns the relational database of a name in an id, or nil.
+func DatabaseNamed(p *link.Program, name string) *Database {
+	for _, db := range allDatabases(p) {
+		if db.Name == name {
+			return db
+		}
+	}
+	return nil
 }
 
 // qualified returns the database that a table's qualifier names, or else the one that is connected to.

@@ -58,7 +58,7 @@ create table orders (id int);
 		got = append(got, n.ID+" "+n.Detail)
 	}
 	slices.Sort(got)
-	if want := []string{"db://default/sales ", "db://default/sales#id int", "db://default/sales#total bigint"}; !slices.Equal(got, want) {
+	if want := []string{"db://shop/sales ", "db://shop/sales#id int", "db://shop/sales#total bigint"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -36,26 +36,38 @@ func objectType(s site) *link.Class {
 }
 
 func assignment(s site, field *link.Member) *Access {
-	target := s.at(s.node.Kids[0])
-	return s.sets(objectType(target), field, target.node)
+	target := s.node.Kids[0]
+	if s.objectOf(target).isNew(maxDepth) {
+		return nil
+	}
+	return s.sets(objectType(s.at(target)), field)
+}
+
+// setsLoaded reports whether a call on an entity is that of a setter, on an object that may have been loaded.
+func (s site) setsLoaded() bool {
+	setter := s.Target(s.node)
+	return setter.InWorkspace() && setter.Decl.Sets != "" && !s.objectOf(s.node).isNew(maxDepth)
+}
+
+// objectOf returns the object on which a field or a method is named.
+func (s site) objectOf(use *facts.Node) site {
+	if len(use.Kids) > 0 && use.Kids[0].Op != facts.Nothing {
+		return s.at(use.Kids[0])
+	}
+	return s.at(&facts.Node{Op: facts.This})
 }
 
 func setterCall(s site) *Access {
-	if setter := s.Target(s.node); setter.InWorkspace() && setter.Decl.Sets != "" {
-		return s.sets(s.Receiver(s.node).Class, setter.Accessed(), s.node)
+	if !s.setsLoaded() {
+		return nil
 	}
-	return nil
+	return s.sets(s.Receiver(s.node).Class, s.Target(s.node).Accessed())
 }
 
-// sets is the write of a field, which use names on its object.
-func (s site) sets(c *link.Class, field *link.Member, use *facts.Node) *Access {
+func (s site) sets(c *link.Class, field *link.Member) *Access {
 	e := EntityOf(c)
 	p := e.find(func(p Property) bool { return p.Field == field })
-	object := &facts.Node{Op: facts.This}
-	if len(use.Kids) > 0 && use.Kids[0].Op != facts.Nothing {
-		object = use.Kids[0]
-	}
-	if p == nil || p.Column == "" && p.related != nil || s.at(object).isNew(maxDepth) {
+	if p == nil || p.Column == "" && p.related != nil {
 		return nil
 	}
 	q := e.query(sql.Update, s.node.Line).byID()

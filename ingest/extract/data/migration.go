@@ -17,6 +17,8 @@ const (
 	viaScript = "script"
 	// formerName is the attribute that holds the table which this one was renamed or copied from.
 	formerName = "was"
+	// usedName is the attribute that holds the database which the script selects for it.
+	usedName = "use"
 )
 
 func noteScript(u *link.Unit) {
@@ -34,9 +36,12 @@ func noteScript(u *link.Unit) {
 			operations = append(operations, entry.Operations...)
 		}
 	}
-	shaped, former := sql.Schema{}, map[string]string{}
+	shaped, former, used, current := sql.Schema{}, map[string]string{}, map[string]string{}, ""
 	for _, o := range operations {
+		used[o.Table] = current
 		switch shaped.Apply("", o); o.Kind {
+		case sql.UseDatabase:
+			current = o.Name
 		case sql.RenameTable:
 			former[o.NewName] = o.Table
 		case sql.CreateTable:
@@ -48,9 +53,7 @@ func noteScript(u *link.Unit) {
 		for _, c := range shaped[name].Columns {
 			port.Address += c.Name + " "
 		}
-		if former[name] != "" {
-			port.Attributes = map[string]string{formerName: former[name]}
-		}
+		port.Attributes = map[string]string{formerName: former[name], usedName: used[name]}
 		u.Port(port)
 	}
 }
@@ -60,7 +63,10 @@ func scriptsOf(p *link.Program, db *Database, table string) []*link.Port {
 	type key struct{ database, table string }
 	return link.Memo(p, key{db.Name, table}, func() []*link.Port {
 		ports := slices.DeleteFunc(p.Ports(viaScript+" "+table), func(port *link.Port) bool {
-			return isPackaged(p, port.File) && !slices.Contains(databasesOfFile(p, port.File, relational), db)
+			if !isPackaged(p, port.File) {
+				return qualified(p, db, port.Attributes[usedName]) != db
+			}
+			return !slices.Contains(databasesOfFile(p, port.File, relational), db)
 		})
 		if managed := slices.DeleteFunc(slices.Clone(ports), func(port *link.Port) bool { return port.Verb == "" }); len(managed) > 0 {
 			// A changelog may include the plain scripts beside it.
@@ -94,30 +100,23 @@ func scripted(p *link.Program, at place) bool {
 }
 
 // Homes returns the databases in which a script shapes a table. For one that no service holds, they
-// are those whose code uses a table of that name, or else the only one.
+// are the one that it selects, those whose code uses a table of that name, or else the only one.
 func Homes(p *link.Program, file, table string) []*Database {
 	if isPackaged(p, file) {
 		return databasesOfFile(p, file, relational)
 	}
-	all := allDatabases(p)
-	users := slices.DeleteFunc(slices.Clone(all), func(db *Database) bool { return len(p.EdgesTo(ID(db.Name, table, ""))) == 0 })
-	if script := scriptAt(p, file); script != nil && len(all) > 1 {
-		var current string
-		for _, o := range script.Operations {
-			if o.Kind == sql.UseDatabase {
-				current = o.Name
-			} else if o.Table == table {
-				break
-			}
-		}
-		if named := qualified(p, &Database{}, current); named.Name != "" {
+	for _, port := range p.Ports(viaScript + " " + table) {
+		if named := qualified(p, &Database{}, port.Attributes[usedName]); port.File == file && named.Name != "" {
 			return []*Database{named}
 		}
 	}
-	if len(all) == 1 {
-		return all
+	if users := slices.DeleteFunc(slices.Clone(allDatabases(p)), func(db *Database) bool { return len(p.EdgesTo(ID(db.Name, table, ""))) == 0 }); len(users) > 0 {
+		return users
 	}
-	return users
+	if set := databasesOf(p, p.Project().Services, p.Project().ModuleOf(file), relational); len(set) == 1 {
+		return set
+	}
+	return nil
 }
 
 // Defines reports whether a script is what gives a table its shape, as a dump beside a tool's migrations is not.
