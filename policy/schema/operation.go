@@ -139,11 +139,11 @@ func (h history) stillUsed(at place, what string) bool {
 	if u.evidence == nil {
 		return false
 	}
-	f := h.finding(ruleInUse, at, fmt.Sprintf("%s, but %s still uses it", what, cmp.Or(strings.Join(u.services, " and "), "code")),
-		"Release code that no longer uses it first, and remove it in a later migration.")
-	if len(u.services) > 1 {
-		f.Message = strings.TrimSuffix(f.Message, "uses it") + "use it"
+	users := cmp.Or(strings.Join(u.services, ""), "code") + " still uses it"
+	if last := len(u.services) - 1; last > 0 {
+		users = strings.Join(u.services[:last], ", ") + " and " + u.services[last] + " still use it"
 	}
+	f := h.finding(ruleInUse, at, what+", but "+users, "Release code that no longer uses it first, and remove it in a later migration.")
 	f.Evidence, f.Breaks = u.evidence, u.others(h.After, at.file)
 	h.found.add(f)
 	return true
