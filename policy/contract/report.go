@@ -88,7 +88,7 @@ const maxOperations = 3
 
 func finding(group []incident) policy.Finding {
 	lead := group[0]
-	f := policy.Finding{Rule: "contract/" + strings.ToLower(strings.ReplaceAll(lead.code, "_", "-")), Decision: policy.Allow,
+	f := policy.Finding{Rule: ruleOf(lead.code), Decision: policy.Allow,
 		File: lead.File, Line: lead.Line, Before: lead.before, Subject: lead.cause, Breaks: []string{}, Evidence: []policy.Evidence{}}
 	parties := map[effect][]string{}
 	var operations, reasons []string
@@ -198,3 +198,12 @@ const (
 	fieldRenamed     = "FIELD_RENAMED"
 	drift            = "OPENAPI_DRIFT"
 )
+
+// ConcernsClients reports whether a finding is of a change to what a provider offers, and not of a client's own mistake.
+func ConcernsClients(f policy.Finding) bool {
+	return !slices.ContainsFunc([]string{noSuchOperation, unresolvedCall, deployOrder, clientMismatch, drift}, func(code string) bool { return f.Rule == ruleOf(code) })
+}
+
+func ruleOf(code string) string {
+	return "contract/" + strings.ToLower(strings.ReplaceAll(code, "_", "-"))
+}

@@ -24,15 +24,13 @@ func Repositories(present []string) policy.Check {
 			return findings
 		}
 		names := strings.Join(missing, ", ")
-		for _, c := range changes(in) {
-			if c.breaks {
-				f := c.finding("team/repository-missing", policy.RequireApproval, problem.Problem{
-					Code: "REPOSITORY_MISSING", Message: "the server lacks " + names + ", which may use it",
-					Remedy: "Run `bizguard publish` in " + names + ".",
-				})
-				f.Subject += " " + names
-				findings = append(findings, f)
-			}
+		for _, c := range breaking(in) {
+			f := c.finding("team/repository-missing", policy.RequireApproval, problem.Problem{
+				Code: "REPOSITORY_MISSING", Message: "the server lacks " + names + ", which may use it",
+				Remedy: "Run `bizguard publish` in " + names + ".",
+			})
+			f.Subject += " " + names
+			findings = append(findings, f)
 		}
 		return findings
 	}}
@@ -40,10 +38,10 @@ func Repositories(present []string) policy.Check {
 
 // Offline is for one repository whose team server cannot be used. No change to a contract can be judged.
 func Offline(cause problem.Problem) policy.Check {
-	cause.Code, cause.Message = cmp.Or(cause.Code, "SERVER_UNREACHABLE"), "its users are not known, because "+cause.Message
+	cause.Code, cause.Message = cmp.Or(cause.Code, "SERVER_UNREACHABLE"), "the other side is not known, because "+cause.Message
 	return policy.Check{Name: "contract changes", Run: func(in *policy.Input) []policy.Finding {
 		findings := settingChanged(in)
-		for _, c := range changes(in) {
+		for _, c := range append(breaking(in), relying(in)...) {
 			findings = append(findings, c.finding("team/server-needed", policy.CheckIncomplete, cause))
 		}
 		return findings
