@@ -81,7 +81,7 @@ type Page struct {
 // Repositories lists what is published.
 func (c *Client) Repositories(ctx context.Context) ([]Publication, error) {
 	var page Page
-	err := c.call(ctx, http.MethodGet, RepositoriesRoute, nil, &page)
+	err := c.Call(ctx, http.MethodGet, RepositoriesRoute, nil, &page)
 	return page.Items, err
 }
 
@@ -117,7 +117,7 @@ func (c *Client) Publish(ctx context.Context, clone Clone, revision string, shar
 // Withdraw takes a repository off the server.
 func (c *Client) Withdraw(ctx context.Context, name string) (outcome Outcome, err error) {
 	if err = validName(name); err == nil {
-		err = c.call(ctx, http.MethodDelete, RepositoriesRoute+"/"+name, nil, &outcome)
+		err = c.Call(ctx, http.MethodDelete, RepositoriesRoute+"/"+name, nil, &outcome)
 	}
 	return outcome, err
 }
@@ -136,19 +136,19 @@ func (c *Client) post(ctx context.Context, route string, tree source.Tree, reply
 		return err
 	}
 	body := request(manifest.ID())
-	err = c.call(ctx, http.MethodPost, route, body, reply)
+	err = c.Call(ctx, http.MethodPost, route, body, reply)
 	if refusal, _ := errors.AsType[problem.Problem](err); refusal.Code != CodeSourcesMissing {
 		return err
 	}
 	if err := c.upload(ctx, tree, manifest); err != nil {
 		return err
 	}
-	return c.call(ctx, http.MethodPost, route, body, reply)
+	return c.Call(ctx, http.MethodPost, route, body, reply)
 }
 
 func (c *Client) upload(ctx context.Context, tree source.Tree, manifest Manifest) error {
 	var receipt Receipt
-	offer := func() error { return c.call(ctx, http.MethodPost, ManifestsRoute, Offer{manifest}, &receipt) }
+	offer := func() error { return c.Call(ctx, http.MethodPost, ManifestsRoute, Offer{manifest}, &receipt) }
 	if err := offer(); err != nil || len(receipt.Missing) == 0 {
 		return err
 	}
@@ -159,7 +159,7 @@ func (c *Client) upload(ctx context.Context, tree source.Tree, manifest Manifest
 		}
 		defer clear(files)
 		size = 0
-		return c.call(ctx, http.MethodPost, SourcesRoute, Sources{files}, new(any))
+		return c.Call(ctx, http.MethodPost, SourcesRoute, Sources{files}, new(any))
 	}
 	// Whatever a server asks for, it gets only what BizGuard reads.
 	wanted := slices.DeleteFunc(receipt.Missing, func(path string) bool { return !needed(path) })
@@ -185,7 +185,9 @@ func (c *Client) upload(ctx context.Context, tree source.Tree, manifest Manifest
 	}
 }
 
-func (c *Client) call(ctx context.Context, method, route string, body, reply any) error {
+// Call sends body, unless it is nil, to a route below /api/v1, and decodes the answer into reply.
+// A refusal comes back as a problem.Problem.
+func (c *Client) Call(ctx context.Context, method, route string, body, reply any) error {
 	var encoded bytes.Buffer
 	if body != nil {
 		if err := json.NewEncoder(&encoded).Encode(body); err != nil {
