@@ -45,12 +45,16 @@ func (a *App) Change(r Request) (source.Change, error) {
 // CHECK_INCOMPLETE; an error says only that the decision could not be recorded.
 func (a *App) Check(ctx context.Context, r Request) (decide.Decision, error) {
 	var analysis decide.Analysis
+	var remote *decide.Decision
 	change, err := a.Change(r)
 	if err == nil {
-		var remote *decide.Decision
-		if remote, analysis, err = a.judge(ctx, change); remote != nil {
-			return *remote, nil
-		}
+		remote, analysis, err = a.judge(ctx, change)
+	} else if r.Diff != nil && a.server != "" && !a.serving {
+		// The files that the diff needs may be the server's alone.
+		remote, err = a.postDiff(ctx, r.Diff)
+	}
+	if remote != nil {
+		return *remote, nil
 	}
 	if err != nil {
 		analysis = decide.Failed(r.Diff, err)

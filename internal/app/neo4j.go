@@ -3,7 +3,6 @@ package app
 import (
 	"context"
 	"errors"
-	"fmt"
 	"sync/atomic"
 
 	"golang.org/x/sync/singleflight"
@@ -63,8 +62,9 @@ func (g *sharedGraph) holding(ctx context.Context, s *ingest.Snapshot, use func(
 			return err
 		}
 		// A first load can outlast the request that began it, and the next one must not start over.
+		push := func() (any, error) { return nil, g.push(context.WithoutCancel(ctx), s) }
 		select {
-		case pushed := <-g.pushes.DoChan(g.id(s), func() (any, error) { return nil, g.push(context.WithoutCancel(ctx), s) }):
+		case pushed := <-g.pushes.DoChan(g.id(s), func() (any, error) { return withoutPanic(push) }):
 			err = pushed.Err
 		case <-ctx.Done():
 			err = ctx.Err()
@@ -75,16 +75,9 @@ func (g *sharedGraph) holding(ctx context.Context, s *ingest.Snapshot, use func(
 	}
 }
 
-func (g *sharedGraph) push(ctx context.Context, s *ingest.Snapshot) (err error) {
-	// This runs apart from its callers, where a panic would end the process.
-	defer func() {
-		if cause := recover(); cause != nil {
-			g.last.Store(nil)
-			err = fmt.Errorf("%w: %v", errInternal, cause)
-		}
-	}()
-	err = graphdb.ErrNoSnapshot
-	if base := g.last.Load(); base != nil {
+func (g *sharedGraph) push(ctx context.Context, s *ingest.Snapshot) error {
+	err := graphdb.ErrNoSnapshot
+	if base := g.last.Load(); base != nil && base.Err() == nil {
 		err = g.pushOn(ctx, s, base, g.id(base))
 	}
 	if errors.Is(err, graphdb.ErrNoSnapshot) {
@@ -131,16 +124,4 @@ func (g searchedInNeo4j) Reach(ctx context.Context, query graphdb.ReachQuery) (r
 		return err
 	})
 	return reach, err
-}
-
-// Ping says whether the stores answer.
-func (a *App) Ping(ctx context.Context) error {
-	if a.shared != nil {
-		return a.shared.store.Ping(ctx)
-	}
-	j, err := a.Journal()
-	if err == nil {
-		_, err = j.Head(ctx)
-	}
-	return err
 }

@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"log/slog"
+	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -50,6 +51,15 @@ func (a *App) publishedTree(ctx context.Context) (*team.Tree, error) {
 	return registry.Latest(ctx)
 }
 
+// Repositories returns the latest publication of each repository, by name.
+func (a *App) Repositories(ctx context.Context) ([]team.Publication, error) {
+	registry, err := a.Registry()
+	if err != nil {
+		return nil, err
+	}
+	return registry.Repositories(ctx)
+}
+
 // Publish makes a commit the latest of its repository, unless that is newer.
 func (a *App) Publish(ctx context.Context, actor string, p team.Publication) (team.Outcome, error) {
 	registry, err := a.Registry()
@@ -80,13 +90,17 @@ func (a *App) CheckProposal(ctx context.Context, actor string, p team.Proposal) 
 	if repositories, err := registry.Repositories(ctx); err != nil {
 		return decide.Decision{}, err
 	} else if len(repositories) == 0 {
-		return decide.Decision{}, problem.Problem{Code: team.CodeNotPublished, Message: "no repository is published on the server", Remedy: "Run `bizguard publish`."}
+		return decide.Decision{}, nothingPublished()
 	}
 	change, err := registry.Change(ctx, p)
 	if err != nil {
 		return decide.Decision{}, err
 	}
 	return a.Check(ctx, Request{Change: &change, Actor: actor})
+}
+
+func nothingPublished() error {
+	return problem.Problem{Code: team.CodeNotPublished, Message: "no repository is published on the server", Remedy: "Run `bizguard publish`."}
 }
 
 // catchUp links the latest commits in the background and shows them in Neo4j, so that the next check
@@ -162,6 +176,12 @@ func (a *App) fromDiff(diff []byte) (source.Change, error) {
 	}
 	if tree != nil {
 		return tree.FromDiff(diff)
+	}
+	// A team server starts in an empty folder, where a diff that only adds files would meet no rule.
+	if a.serving {
+		if entries, _ := os.ReadDir(a.Workspace.Root); len(entries) == 0 {
+			return source.Change{}, nothingPublished()
+		}
 	}
 	return a.Workspace.FromDiff(diff)
 }

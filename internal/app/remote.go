@@ -6,14 +6,19 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"time"
 
 	"bizguard/decide"
+	"bizguard/ingest/patch"
 	"bizguard/ingest/source"
+	"bizguard/ingest/workspace"
 	"bizguard/internal/problem"
 	"bizguard/internal/team"
-	"bizguard/policy"
 	"bizguard/policy/unseen"
 )
+
+// settingPatience is how long a server that only the setting names may take, so that a hook falls back before its host gives up.
+const settingPatience = 45 * time.Second
 
 // judge has the team server decide on a change, if the workspace has one. Otherwise it analyses the change here.
 func (a *App) judge(ctx context.Context, change source.Change) (remote *decide.Decision, analysis decide.Analysis, err error) {
@@ -27,13 +32,13 @@ func (a *App) judge(ctx context.Context, change source.Change) (remote *decide.D
 		analysis, err = a.Analyze(ctx, change)
 		return nil, analysis, err
 	}
-	decision, err := a.propose(ctx, setting, change)
-	if err == nil {
-		return &decision, analysis, nil
-	}
-	// Whoever names a server in the command wants its answer, and no other.
 	if a.server != "" {
-		return nil, analysis, err
+		return a.judgeOnNamedServer(ctx, setting, change)
+	}
+	limited, cancel := context.WithTimeout(ctx, settingPatience)
+	defer cancel()
+	if remote, err = a.propose(limited, setting, change); err == nil {
+		return remote, analysis, nil
 	}
 	cause, ok := errors.AsType[problem.Problem](err)
 	if !ok {
@@ -42,6 +47,29 @@ func (a *App) judge(ctx context.Context, change source.Change) (remote *decide.D
 	analysis, err = a.analyze(ctx, change, append(slices.Clip(checks), unseen.Offline(cause)))
 	analysis.Checked.Gaps = append(analysis.Checked.Gaps, "other repositories and shared rules were not checked: "+cause.Message)
 	return nil, analysis, err
+}
+
+// judgeOnNamedServer never falls back: whoever names a server in the command wants its answer.
+// One that serves a folder of its own, and not published repositories, gets the change as a diff.
+func (a *App) judgeOnNamedServer(ctx context.Context, setting team.Setting, change source.Change) (remote *decide.Decision, analysis decide.Analysis, err error) {
+	remote, err = a.propose(ctx, setting, change)
+	if cause, _ := errors.AsType[problem.Problem](err); cause.Code != team.CodeNotPublished && cause.Code != workspace.CodeNeedsGit {
+		return remote, analysis, err
+	}
+	if len(change.Edits) == 0 {
+		analysis, err = a.Analyze(ctx, change)
+		return nil, analysis, err
+	}
+	remote, err = a.postDiff(ctx, []byte(patch.Unified(change.Edits)))
+	return remote, analysis, err
+}
+
+func (a *App) postDiff(ctx context.Context, diff []byte) (*decide.Decision, error) {
+	client, err := team.Connect(a.server, true)
+	if err != nil {
+		return nil, err
+	}
+	return client.Decide(ctx, diff)
 }
 
 // mendsSetting reports whether a change leaves a sound setting, so that a faulty one can be put right.
@@ -55,23 +83,20 @@ func mendsSetting(change source.Change) bool {
 	})
 }
 
-func (a *App) propose(ctx context.Context, setting team.Setting, change source.Change) (decision decide.Decision, err error) {
+func (a *App) propose(ctx context.Context, setting team.Setting, change source.Change) (*decide.Decision, error) {
 	client, err := team.Connect(cmp.Or(a.server, setting.URL), a.server != "")
 	if err != nil {
-		return decision, err
+		return nil, err
 	}
 	clone, err := team.CloneOf(a.Workspace, setting)
 	if err != nil {
-		return decision, err
+		return nil, err
 	}
-	if err := client.Propose(ctx, clone.Name, change, &decision); err != nil {
-		return decision, err
+	decision, err := client.Propose(ctx, clone.Name, change)
+	if err == nil {
+		localise(decision, clone.Name)
 	}
-	if decision.Decision.Rank() < policy.Allow.Rank() {
-		return decision, errors.New(client.Address + " did not answer with a decision")
-	}
-	localise(&decision, clone.Name)
-	return decision, nil
+	return decision, err
 }
 
 // localise makes the paths in a repository relative to it, as in a local decision. Those in others keep their repository's name.

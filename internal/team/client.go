@@ -14,6 +14,7 @@ import (
 	"slices"
 	"time"
 
+	"bizguard/decide"
 	"bizguard/ingest/source"
 	"bizguard/ingest/workspace"
 	"bizguard/internal/problem"
@@ -73,15 +74,10 @@ func NewClient(address, token string) *Client {
 	}}
 }
 
-// Page is the reply that lists repositories.
-type Page struct {
-	Items []Publication `json:"items"`
-}
-
-// Repositories lists what is published.
+// Repositories lists what is published, up to a thousand.
 func (c *Client) Repositories(ctx context.Context) ([]Publication, error) {
-	var page Page
-	err := c.Call(ctx, http.MethodGet, RepositoriesRoute, nil, &page)
+	var page struct{ Items []Publication }
+	err := c.Call(ctx, http.MethodGet, RepositoriesRoute+"?limit=1000", nil, &page)
 	return page.Items, err
 }
 
@@ -122,11 +118,28 @@ func (c *Client) Withdraw(ctx context.Context, name string) (outcome Outcome, er
 	return outcome, err
 }
 
-// Propose has a change to one repository judged, and decodes the decision into reply.
-func (c *Client) Propose(ctx context.Context, repository string, change source.Change, reply any) error {
-	return c.post(ctx, ProposalsRoute, change.Before, reply, func(manifest string) any {
+// Propose has a change to one repository judged.
+func (c *Client) Propose(ctx context.Context, repository string, change source.Change) (*decide.Decision, error) {
+	var decision decide.Decision
+	return c.decided(&decision, c.post(ctx, ProposalsRoute, change.Before, &decision, func(manifest string) any {
 		return Proposal{Repository: repository, Base: manifest, Edits: change.Edits}
-	})
+	}))
+}
+
+// Decide has a diff against the server's workspace judged.
+func (c *Client) Decide(ctx context.Context, diff []byte) (*decide.Decision, error) {
+	var decision decide.Decision
+	return c.decided(&decision, c.Call(ctx, http.MethodPost, "/decisions", diff, &decision))
+}
+
+func (c *Client) decided(decision *decide.Decision, err error) (*decide.Decision, error) {
+	if err != nil {
+		return nil, err
+	}
+	if decision.Decision.Rank() < 0 {
+		return nil, c.unreachable("its answer is no decision")
+	}
+	return decision, nil
 }
 
 // post sends a request that names a tree, and the tree itself only if the server lacks it.
@@ -186,10 +199,13 @@ func (c *Client) upload(ctx context.Context, tree source.Tree, manifest Manifest
 }
 
 // Call sends body, unless it is nil, to a route below /api/v1, and decodes the answer into reply.
-// A refusal comes back as a problem.Problem.
+// Bytes are sent as a diff, and anything else as JSON. A refusal comes back as a problem.Problem.
 func (c *Client) Call(ctx context.Context, method, route string, body, reply any) error {
 	var encoded bytes.Buffer
-	if body != nil {
+	contentType := "application/json"
+	if diff, raw := body.([]byte); raw {
+		contentType, encoded = "text/x-diff", *bytes.NewBuffer(diff)
+	} else if body != nil {
 		if err := json.NewEncoder(&encoded).Encode(body); err != nil {
 			return err
 		}
@@ -198,7 +214,7 @@ func (c *Client) Call(ctx context.Context, method, route string, body, reply any
 	if err != nil {
 		return err
 	}
-	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set("Content-Type", contentType)
 	if c.token != "" {
 		request.Header.Set("Authorization", "Bearer "+c.token)
 	}

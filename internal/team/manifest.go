@@ -104,7 +104,9 @@ func validPath(path string) error {
 }
 
 func validName(name string) error {
-	odd := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("._-", r) }
+	odd := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("._-", r)
+	}
 	if name == "" || len(name) > 200 || name[0] == '.' || name == codeowners || strings.ContainsFunc(name, odd) {
 		return invalid("%q cannot name a repository: use letters, digits, '.', '_' and '-'", name)
 	}

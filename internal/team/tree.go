@@ -30,7 +30,9 @@ func (m Mount) Outer(path string) string {
 	return m.Repository + "/" + path
 }
 
-func atRoot(path string) bool { return path == codeowners || governance.Within(governance.Folder, path) }
+func atRoot(path string) bool {
+	return path == codeowners || governance.Within(governance.Folder, path)
+}
 
 // Tree is a source.Tree of published repositories. Its ID opens it again, on any replica, for ever.
 type Tree struct {

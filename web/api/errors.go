@@ -10,6 +10,7 @@ import (
 
 	"bizguard/internal/app"
 	"bizguard/internal/problem"
+	"bizguard/internal/team"
 	"bizguard/query"
 	"bizguard/web/auth"
 )
@@ -27,6 +28,9 @@ var statuses = map[string]int{
 	query.CodeUnknownName:   http.StatusNotFound,
 	"METHOD_NOT_ALLOWED":    http.StatusMethodNotAllowed,
 	query.CodeAmbiguousName: http.StatusConflict,
+	team.CodeSourcesMissing: http.StatusConflict,
+	team.CodeSharedTaken:    http.StatusConflict,
+	team.CodeNotPublished:   http.StatusNotFound,
 	"TOO_LARGE":             http.StatusRequestEntityTooLarge,
 	"RATE_LIMITED":          http.StatusTooManyRequests,
 	"INTERNAL_ERROR":        http.StatusInternalServerError,

@@ -56,7 +56,9 @@ type Server struct {
 }
 
 // routes lists every operation.
-func routes() []route { return slices.Concat(decisionRoutes(), graphRoutes(), governanceRoutes()) }
+func routes() []route {
+	return slices.Concat(decisionRoutes(), graphRoutes(), governanceRoutes(), teamRoutes())
+}
 
 const prefix = "/api/v1"
 

@@ -37,7 +37,7 @@ var diffNames = []string{"rename-status-field", "drop-idempotency-check", "chang
 type Load struct {
 	company Company
 	servers []*team.Client
-	diffs   []string
+	diffs   [][]byte
 	commits int
 	// right holds, for each diff, its answer at each place.
 	right [][]string
@@ -70,7 +70,7 @@ func Prepare(ctx context.Context, dir string, servers []*team.Client) (*Load, er
 		if err != nil {
 			return nil, err
 		}
-		l.diffs = append(l.diffs, string(diff))
+		l.diffs = append(l.diffs, diff)
 	}
 	if _, err := company.Publish(ctx, servers[0], ""); err != nil {
 		return nil, err
@@ -122,8 +122,8 @@ var errIncomplete = errors.New(string(policy.CheckIncomplete))
 
 // ask returns a decision without its fingerprint, which covers the count.
 func (l *Load) ask(ctx context.Context, server *team.Client, diff int) (string, error) {
-	var decision decide.Decision
-	if err := server.Call(ctx, "POST", "/decisions", map[string]string{"diff": l.diffs[diff]}, &decision); err != nil {
+	decision, err := server.Decide(ctx, l.diffs[diff])
+	if err != nil {
 		return "", err
 	}
 	switch decision.Decision {

@@ -1,0 +1,66 @@
+package api
+
+import (
+	"net/http"
+	"reflect"
+
+	"bizguard/decide"
+	"bizguard/internal/identity"
+	"bizguard/internal/problem"
+	"bizguard/internal/team"
+)
+
+func teamRoutes() []route {
+	return []route{
+		get(team.RepositoriesRoute, "List the published repositories, each with its latest commit.", func(c *call) (page[team.Publication], error) {
+			repositories, err := c.app.Repositories(c.ctx)
+			if err != nil {
+				return page[team.Publication]{}, err
+			}
+			return paged(c, repositories)
+		}, paging...),
+		post(team.RepositoriesRoute, "Make a commit its repository's latest, unless that is newer. It takes the role ci.",
+			func(c *call, p team.Publication) (team.Outcome, error) {
+				if err := mayPublish(c.who); err != nil {
+					return team.Outcome{}, err
+				}
+				return c.app.Publish(c.ctx, c.who.Name, p)
+			}),
+		{
+			method: http.MethodDelete, path: team.RepositoriesRoute + "/{name}", reply: reflect.TypeFor[team.Outcome](),
+			summary: "Take a repository out of the workspace. It takes the role ci.",
+			handle: func(c *call) (any, error) {
+				if err := mayPublish(c.who); err != nil {
+					return nil, err
+				}
+				return c.app.Withdraw(c.ctx, c.who.Name, c.Param("name"))
+			},
+		},
+		post(team.ManifestsRoute, "Offer the list of one state's files, and learn whose content is missing.", func(c *call, offer team.Offer) (team.Receipt, error) {
+			registry, err := c.app.Registry()
+			if err != nil {
+				return team.Receipt{}, err
+			}
+			return registry.Offer(c.ctx, offer)
+		}),
+		post(team.SourcesRoute, "Upload the content of files.", func(c *call, sources team.Sources) (struct{}, error) {
+			registry, err := c.app.Registry()
+			if err != nil {
+				return struct{}{}, err
+			}
+			return struct{}{}, registry.Store(c.ctx, sources)
+		}),
+		post(team.ProposalsRoute, "Judge edits to one repository, on their own base and beside the others' latest commits.",
+			func(c *call, p team.Proposal) (decide.Decision, error) {
+				return c.app.CheckProposal(c.ctx, c.who.Name, p)
+			}),
+	}
+}
+
+// mayPublish guards what everyone's changes are judged against. Only a server without authentication has a nameless caller.
+func mayPublish(who identity.Identity) error {
+	if who.Name == "" || who.Has(identity.CI) {
+		return nil
+	}
+	return problem.Problem{Code: "FORBIDDEN", Message: who.Name + " may not publish: that takes the role " + identity.CI}
+}
