@@ -9,6 +9,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -20,6 +21,7 @@ import (
 	"bizguard/ingest/source"
 	"bizguard/ingest/workspace"
 	"bizguard/internal/app"
+	"bizguard/internal/problem"
 	"bizguard/query/knowledge/lexical"
 )
 
@@ -68,7 +70,10 @@ func measure(dir string, commits []commit, verbose bool, tallies ...*tally) erro
 	for _, c := range commits {
 		parent := workspace.Revision(c.id + "^")
 		pack, err := a.Prepare(context.Background(), app.PrepareRequest{Task: c.message, Revisions: parent})
-		if err != nil {
+		if refusal, ok := errors.AsType[problem.Problem](err); ok && refusal.Code == workspace.CodeUnreadable {
+			fmt.Fprintf(os.Stderr, "passing over %.9s, which this clone holds only in part\n", c.id)
+			continue
+		} else if err != nil {
 			return fmt.Errorf("%s: %w", c.id, err)
 		}
 		var named []string

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode"
 
+	"bizguard/graphdb"
 	"bizguard/ingest/facts"
 	"bizguard/ingest/governance"
 	"bizguard/ingest/link"
@@ -21,18 +22,18 @@ const (
 	shortlist = 40
 )
 
-// How much each sign counts, beside BM25 of a file's whole text.
-var (
-	nameWeight    = 0.5
-	folderWeight  = 0.3
-	memberWeight  = 0.5
-	mentionWeight = 1.0
+// How much each sign counts, beside BM25 of a file's whole text, which is 1 for the best file.
+const (
+	nameWeight, folderWeight, memberWeight, mentionWeight = 0.5, 0.3, 0.5, 1.0
 	// logicWeight favours files with much code: changes are made there, not in the many small types that share their words.
 	logicWeight = 0.3
-	testFactor  = 0.6
-	// enoughCoverage is the share of the task's words, by rarity, that the best file must hold for anything to match.
+	// effectFactor favours a method that writes or publishes. Tests and fields count less.
+	effectFactor, testFactor, fieldFactor = 1.3, 0.6, 0.6
+	// calledShare is how much of a method's relevance passes to the code that does its work.
+	calledShare = 0.3
+	// enoughCoverage is the share of the task's words, by rarity, that some file must hold for anything to match.
 	enoughCoverage = 0.15
-	shareOfBest    = 0.4
+	shareOfBest    = 0.3
 )
 
 // concerned is a file that the task is about.
@@ -95,9 +96,21 @@ func locate(in Input, t task) ([]concerned, error) {
 	if err := refine(in, t, found); err != nil || len(found) == 0 {
 		return nil, err
 	}
+	found = withImplementations(in, bestFirst(found, shortlist), files)
+	for i, c := range found {
+		if slices.ContainsFunc(c.members, func(m *link.Member) bool { return hasEffect(in.Program, m) }) {
+			found[i].score *= effectFactor
+		}
+	}
 	found = bestFirst(found, maxFiles)
 	floor := shareOfBest * found[0].score
 	return slices.DeleteFunc(found, func(c concerned) bool { return c.score < floor }), nil
+}
+
+func hasEffect(p *link.Program, m *link.Member) bool {
+	return m.Body() != nil && slices.ContainsFunc(p.EdgesFrom(m.ID()), func(e graphdb.Edge) bool {
+		return e.Type == graphdb.Writes || e.Type == graphdb.Publishes
+	})
 }
 
 func bestFirst(found []concerned, limit int) []concerned {
@@ -171,6 +184,8 @@ func refine(in Input, t task, found []concerned) error {
 	for i := range candidates {
 		if candidates[i].score = byBody[i].Score + nameWeight*byName[i].Score; t.mentioned[candidates[i].Name] {
 			candidates[i].score += mentionWeight
+		} else if candidates[i].IsField() {
+			candidates[i].score *= fieldFactor
 		}
 	}
 	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.score, a.score) })
@@ -185,6 +200,68 @@ func refine(in Input, t task, found []concerned) error {
 		}
 	}
 	return nil
+}
+
+// withImplementations lets relevance flow from where a thing is described (an interface, a controller, a client) to
+// the methods that carry it out, which need share no word with the task.
+func withImplementations(in Input, found []concerned, files []searchable) []concerned {
+	gains := map[string]float64{}
+	for _, from := range slices.Clone(found[:min(len(found), maxFiles)]) {
+		if len(from.members) == 0 || from.members[0].IsField() {
+			continue
+		}
+		for _, m := range workers(in.Program, from.members[0]) {
+			file, known := slices.BinarySearchFunc(files, m.Class.File.Path, func(f searchable, path string) int { return cmp.Compare(f.Path, path) })
+			if !known || files[file].Path == from.Path {
+				continue
+			}
+			at := slices.IndexFunc(found, func(c concerned) bool { return c.Path == files[file].Path })
+			if at < 0 {
+				at, found = len(found), append(found, concerned{File: files[file].File})
+			}
+			to := &found[at]
+			if gain := max(calledShare*from.score, (1-calledShare)*from.score-to.score); gain > gains[to.Path] {
+				gains[to.Path] = gain
+				if !slices.Contains(to.members, m) {
+					to.members = append([]*link.Member{m}, to.members[:min(len(to.members), maxMembersPerFile-1)]...)
+				}
+			}
+		}
+	}
+	for i := range found {
+		found[i].score += gains[found[i].Path]
+	}
+	return found
+}
+
+// workers returns the methods of substance that run for a method with none: it is abstract, or only hands on.
+func workers(p *link.Program, m *link.Member) []*link.Member {
+	const thin, mostWorkers = 8, 3
+	substantial := func(m *link.Member) bool { return m.Body() != nil && m.Decl.End-m.Decl.Line >= thin }
+	if substantial(m) {
+		return nil
+	}
+	targets := []*link.Member{m}
+	for _, e := range p.EdgesFrom(m.ID()) {
+		if e.Type == graphdb.Calls {
+			targets = append(targets, p.Member(e.To))
+		}
+	}
+	var found []*link.Member
+	for _, target := range targets {
+		if target == nil {
+			continue
+		}
+		for _, runs := range target.Implementations() {
+			if runs != m && !runs.Class.File.Test && (target == m || substantial(runs)) && !slices.Contains(found, runs) {
+				found = append(found, runs)
+			}
+		}
+	}
+	if len(found) > mostWorkers {
+		return nil
+	}
+	return found
 }
 
 // writtenMembers yields each member but plain accessors with its source, from the comment above it on.

@@ -7,8 +7,8 @@ import (
 	"bizguard/query/knowledge/vectors"
 )
 
-// unrelated sounds like a team's notes and answers nobody's question. A passage must be much closer to a query than
-// these are. They stand in for the corpus itself, which may be five notes on one subject.
+// unrelated sounds like a team's notes and answers nobody's question. It shows what a model makes of texts that have
+// nothing in common. The corpus cannot: it may be five notes on one subject.
 const unrelated = `Meeting notes: Next steps|We went through the open points and agreed to continue next week. Nothing was decided.
 Glossary: Purpose|This page collects terms that we use. Add to it when you meet one that is missing.
 Garden: Watering|Seedlings need water in the morning. Do not let the soil dry out, and move the pots into the shade.

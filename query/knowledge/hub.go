@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"time"
 
@@ -108,57 +107,14 @@ func (h *Hub) add(ctx context.Context, passages []*Passage) error {
 	return h.Store.Add(ctx, h.Model.ID(), points)
 }
 
-// closeness says of each visible passage how far its cosine with the query lies above those of unrelated texts, in
-// their standard deviations. Cosines themselves mean something else with every model.
-func (h *Hub) closeness(ctx context.Context, corpus *Corpus, visible []*Passage, request Request) ([]float64, error) {
-	if h.Model == nil {
-		return nil, h.Missing
-	}
+// catchUp embeds the visible passages that are new, for as long as patience lasts. Others wait for a caller who may
+// read them, so they cannot delay or degrade this one's answer.
+func (h *Hub) catchUp(ctx context.Context, corpus *Corpus, visible []*Passage) error {
 	started := time.Now()
-	err := h.update(ctx, corpus, visible, func(done, total int) error {
+	return h.update(ctx, corpus, visible, func(done, total int) error {
 		if h.Patience > 0 && done > 0 && time.Since(started) > h.Patience {
 			return fmt.Errorf("%d passages are not embedded yet: run `bizguard knowledge index`", total-done)
 		}
 		return nil
 	})
-	if err != nil {
-		return nil, err
-	}
-	embedded, err := h.Model.Embed(ctx, []string{request.Text[:boundary(request.Text, maxPassage)]})
-	if err != nil {
-		return nil, err
-	}
-	query := request.access()
-	query.Vector = embedded[0]
-	all := slices.Concat(background(), visible)
-	for _, p := range all {
-		query.IDs = append(query.IDs, p.id)
-	}
-	found, err := h.Store.Similarities(ctx, h.Model.ID(), query)
-	if err != nil {
-		return nil, err
-	}
-	cosines := make([]float64, len(all))
-	for i, p := range all {
-		cosine, ok := found[p.id]
-		if !ok {
-			return nil, errors.New("another process changed the vectors meanwhile: search again")
-		}
-		cosines[i] = float64(cosine)
-	}
-	return standardise(cosines[len(background()):], cosines[:len(background())]), nil
-}
-
-func standardise(values, sample []float64) []float64 {
-	var mean, variance float64
-	for _, v := range sample {
-		mean += v / float64(len(sample))
-	}
-	for _, v := range sample {
-		variance += (v - mean) * (v - mean) / float64(len(sample))
-	}
-	for i, v := range values {
-		values[i] = (v - mean) / max(math.Sqrt(variance), 1e-3)
-	}
-	return values
 }

@@ -108,20 +108,17 @@ func (h *Hub) Search(ctx context.Context, corpus *Corpus, request Request) (Answ
 	for i, p := range visible {
 		bags[i] = p.terms
 	}
+	candidates := make([]candidate, len(visible))
 	for i, match := range lexical.Rank(query, bags, lexical.Compounds) {
-		var e evidence
-		if answer.Mode != Vector {
-			e.Match = match
-		}
-		if answer.Mode != Lexical {
-			e.closeness = closeness[i]
-		}
-		link, nearness := visible[i].nearest(request.Distance)
-		if e.nearness = nearness; e.suffices(answer.Mode) {
-			answer.Results = append(answer.Results, visible[i].result(e.score(), link))
+		c := &candidates[i]
+		c.Passage, c.words = visible[i], match
+		if c.link, c.nearness = c.nearest(request.Distance); answer.Mode != Lexical {
+			c.closeness = closeness[i]
 		}
 	}
-	answer.Results = best(answer.Results, cmp.Or(request.Limit, DefaultLimit))
+	for _, c := range choose(candidates, answer.Mode, cmp.Or(request.Limit, DefaultLimit)) {
+		answer.Results = append(answer.Results, c.result(c.score(answer.Mode), c.link))
+	}
 	return answer, nil
 }
 

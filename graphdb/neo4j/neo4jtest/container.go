@@ -4,9 +4,6 @@ import (
 	"context"
 	"errors"
 	"net/netip"
-	"os"
-	"path/filepath"
-	"slices"
 	"strconv"
 	"time"
 
@@ -19,24 +16,6 @@ const (
 	image    = "neo4j:5.26-community"
 	boltPort = "7687/tcp"
 )
-
-func dockerRuns() (runs bool) {
-	home, _ := os.UserHomeDir()
-	sockets := []string{
-		"/var/run/docker.sock", filepath.Join(os.Getenv("XDG_RUNTIME_DIR"), "docker.sock"), filepath.Join(home, ".docker/run/docker.sock"),
-	}
-	exists := func(path string) bool { _, err := os.Stat(path); return err == nil }
-	if os.Getenv("DOCKER_HOST") == "" && !slices.ContainsFunc(sockets, exists) {
-		return false
-	}
-	defer func() { _ = recover() }() // testcontainers panics where no engine answers
-	provider, err := testcontainers.NewDockerProvider()
-	if err != nil {
-		return false
-	}
-	defer provider.Close()
-	return provider.Health(context.Background()) == nil
-}
 
 type container struct{ testcontainers.Container }
 

@@ -20,6 +20,7 @@ import (
 	"time"
 
 	"bizguard/graphdb/neo4j"
+	"bizguard/internal/dockertest"
 )
 
 const startPatience = 5 * time.Minute
@@ -97,7 +98,7 @@ func newServer() (*Server, error) {
 	port := listener.Addr().(*net.TCPAddr).Port
 	_ = listener.Close()
 	create := newJars
-	if dockerRuns() {
+	if dockertest.Runs() {
 		create = newContainer
 	}
 	r, err := create(port)

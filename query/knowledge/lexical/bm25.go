@@ -87,9 +87,12 @@ func Rank(query Bag, bags []Bag, count Counter) []Match {
 				holders++
 			}
 		}
-		// A term that nothing holds counts as the rarest that something could.
-		holders = max(holders, 1)
-		rarity := math.Log(1 + (float64(len(bags))-holders+0.5)/(holders+0.5))
+		// A term that nothing holds counts as the rarest that something could. But most such pairs of Chinese
+		// characters only straddle two words.
+		rarity := math.Log(1 + (float64(len(bags))-max(holders, 1)+0.5)/(max(holders, 1)+0.5))
+		if first, _ := utf8.DecodeRuneInString(term); holders == 0 && classOf(first) == ideograph {
+			rarity /= 3
+		}
 		attainable += rarity
 		for i, n := range counts {
 			if n > 0 {

@@ -73,28 +73,40 @@ func (e *embedded) write(model string, records []layers.Record) error {
 	return e.folder.Save(model, view.With(records))
 }
 
-func (e *embedded) Similarities(_ context.Context, model string, query Query) (map[string]float32, error) {
+// each yields those of the points that are held.
+func (e *embedded) each(model string, ids []string, yield func(Point)) error {
 	view, _ := e.folder.Load(model)
-	found, vector := map[string]float32{}, make([]float32, len(query.Vector))
-	for _, id := range query.IDs {
+	for _, id := range ids {
 		value, ok := view.Get(id)
 		if !ok {
 			continue
 		}
 		r := pack.Read(value)
-		roles, scopes := pack.ReadList(&r, (*pack.Reader).String), pack.ReadList(&r, (*pack.Reader).String)
-		if !query.Admits(roles, scopes) {
-			continue
-		}
+		point := Point{ID: id, Roles: pack.ReadList(&r, (*pack.Reader).String), Scopes: pack.ReadList(&r, (*pack.Reader).String)}
 		raw := []byte(r.String())
-		if used, err := binary.Decode(raw, binary.LittleEndian, vector); err != nil || used != len(raw) {
-			return nil, errors.Join(fmt.Errorf("the stored vectors do not have %d dimensions", len(vector)), e.folder.Drop(model))
+		point.Vector = make([]float32, len(raw)/4)
+		if _, err := binary.Decode(raw, binary.LittleEndian, point.Vector); err != nil {
+			return err
 		}
-		var cosine float32
-		for i, v := range vector {
-			cosine += v * query.Vector[i]
-		}
-		found[id] = cosine
+		yield(point)
 	}
-	return found, view.Err()
+	return view.Err()
+}
+
+func (e *embedded) Vectors(_ context.Context, model string, ids []string) (map[string][]float32, error) {
+	found := map[string][]float32{}
+	return found, e.each(model, ids, func(p Point) { found[p.ID] = p.Vector })
+}
+
+func (e *embedded) Similarities(_ context.Context, model string, query Query) (map[string]float64, error) {
+	found := map[string]float64{}
+	var mismatch error
+	err := e.each(model, query.IDs, func(p Point) {
+		if len(p.Vector) != len(query.Vector) {
+			mismatch = fmt.Errorf("a stored vector has %d dimensions, not %d", len(p.Vector), len(query.Vector))
+		} else if query.Admits(p.Roles, p.Scopes) {
+			found[p.ID] = Dot(p.Vector, query.Vector)
+		}
+	})
+	return found, errors.Join(err, mismatch)
 }

@@ -15,8 +15,10 @@ type Store interface {
 	// Add stores points of one size. The first points of a model replace all those of other models.
 	Add(ctx context.Context, model string, points []Point) error
 	Remove(ctx context.Context, model string, ids []string) error
+	// Vectors returns those of the points that are held, by id.
+	Vectors(ctx context.Context, model string, ids []string) (map[string][]float32, error)
 	// Similarities returns the exact cosine of each point that the query admits, by id.
-	Similarities(ctx context.Context, model string, query Query) (map[string]float32, error)
+	Similarities(ctx context.Context, model string, query Query) (map[string]float64, error)
 	Close() error
 }
 
@@ -44,6 +46,14 @@ func (q Query) Admits(roles, scopes []string) bool {
 
 func meets(limits, given []string) bool {
 	return len(limits) == 0 || slices.ContainsFunc(limits, func(limit string) bool { return slices.Contains(given, limit) })
+}
+
+// Dot returns the dot product of two vectors of one size.
+func Dot(a, b []float32) (sum float64) {
+	for i, v := range a {
+		sum += float64(v) * float64(b[i])
+	}
+	return sum
 }
 
 // NewID derives a point's id from all that makes it. It has the form of a UUID, as Qdrant demands.

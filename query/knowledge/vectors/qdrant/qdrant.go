@@ -147,9 +147,18 @@ func (s store) Remove(ctx context.Context, model string, ids []string) error {
 	return unlessMissing(err)
 }
 
+func (s store) Vectors(ctx context.Context, model string, ids []string) (map[string][]float32, error) {
+	points, err := s.client.Get(ctx, &api.GetPoints{CollectionName: s.collection(model), Ids: pointIDs(ids), WithVectors: api.NewWithVectors(true)})
+	found := map[string][]float32{}
+	for _, point := range points {
+		found[point.Id.GetUuid()] = point.Vectors.GetVector().GetDenseVector().GetData()
+	}
+	return found, unlessMissing(err)
+}
+
 // Similarities asks for an exact search: an approximate one walks a graph that hidden points have shaped.
-func (s store) Similarities(ctx context.Context, model string, query vectors.Query) (map[string]float32, error) {
-	found := map[string]float32{}
+func (s store) Similarities(ctx context.Context, model string, query vectors.Query) (map[string]float64, error) {
+	found := map[string]float64{}
 	for ids := range slices.Chunk(query.IDs, pageSize) {
 		filter := &api.Filter{Must: []*api.Condition{api.NewHasID(pointIDs(ids)...), emptyOrAny(rolesKey, query.Roles)}}
 		if len(query.Scopes) > 0 {
@@ -163,7 +172,7 @@ func (s store) Similarities(ctx context.Context, model string, query vectors.Que
 			return nil, unlessMissing(err)
 		}
 		for _, point := range points {
-			found[point.Id.GetUuid()] = point.Score
+			found[point.Id.GetUuid()] = float64(point.Score)
 		}
 	}
 	return found, nil
