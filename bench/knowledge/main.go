@@ -2,8 +2,8 @@
 //
 //	go run ./bench/knowledge [-misses] [-vectors DIR]
 //
-// It uses the model that bizguard would. Queries on odd lines were used to choose the ranking's constants; those on
-// even lines were held out.
+// It uses the model that bizguard would. Every second query was used to choose the ranking's constants, and the
+// others were held out.
 package main
 
 import (

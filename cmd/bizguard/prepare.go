@@ -76,7 +76,7 @@ func printPack(p report.Page, pack contextpack.Pack) {
 	for _, protected := range pack.Protections {
 		p.Line("  %s  %s", protected.Symbol, p.Paint(report.Faint, report.List(protected.Effects, 3)))
 		for _, keep := range protected.By {
-			p.Line("      %-13s %s  %s", keep.Kind, keep.Text, p.Paint(report.Faint, strings.TrimSpace(fmt.Sprint(keep.File, " line ", keep.Line))))
+			p.Line("      %-13s %s  %s", keep.Kind, keep.Text, p.Paint(report.Faint, keep.At))
 		}
 	}
 	heading("Code", len(pack.Files))

@@ -1,6 +1,7 @@
 package contextpack
 
 import (
+	"path"
 	"slices"
 
 	"bizguard/graphdb"
@@ -9,6 +10,7 @@ import (
 	"bizguard/ingest/link"
 	"bizguard/policy/flow"
 	"bizguard/policy/protection"
+	"bizguard/query"
 	"bizguard/query/knowledge/lexical"
 )
 
@@ -22,6 +24,7 @@ func (c *compiler) addRules() {
 		near := slices.ContainsFunc(bound, func(e graphdb.Edge) bool { return c.impact.Reaches(e.To) || c.near.called[e.To] })
 		if rule.Enforced() && (near || len(bound) == 0 && c.Matched || c.task.isAbout(analyzer.Bag(rule.ID, rule.Title))) {
 			c.Rules, c.Approvers = append(c.Rules, restated(rule)), append(c.Approvers, rule.Owner)
+			c.near.steps[rule.ID] = 0
 		}
 	}
 }
@@ -46,15 +49,20 @@ func restated(rule governance.Rule) Rule {
 	return r
 }
 
-// addProtections lists those of each concerned method, or of its implementations if it has no code.
+// addProtections lists, once each, what protects the effects that the concerned methods lead to.
 func (c *compiler) addProtections(found []concerned) {
-	program, seen := flow.NewProgram(c.Program.State()), map[*flow.Method]bool{}
+	program, survey := flow.NewProgram(c.Program.State()), protection.NewSurvey()
+	listed := map[Keep]bool{}
 	for _, file := range found {
 		for _, member := range file.members {
 			for _, m := range withCode(program, member) {
-				if !seen[m] {
-					seen[m] = true
-					c.addProtectionsOf(m)
+				effects, err := survey.From(m)
+				if err != nil {
+					c.Unknowns = append(c.Unknowns, graphdb.Unknown{Code: "PROTECTIONS_UNKNOWN", File: m.File, Line: m.Line,
+						Message: m.String() + " has too many paths for its protections to be listed"})
+				}
+				if protected := unlisted(m, effects, listed); len(protected.By) > 0 {
+					c.Protections = append(c.Protections, protected)
 				}
 			}
 		}
@@ -76,20 +84,20 @@ func withCode(program *flow.Program, member *link.Member) []*flow.Method {
 	return nil
 }
 
-func (c *compiler) addProtectionsOf(m *flow.Method) {
-	protections, effects, err := protection.Of(m)
-	if err != nil {
-		c.Unknowns = append(c.Unknowns, graphdb.Unknown{Code: "PROTECTIONS_UNKNOWN", File: m.File, Line: m.Line,
-			Message: m.String() + " has too many paths for its protections to be listed"})
-	}
-	protected := Protected{Symbol: m.String(), File: m.File, Effects: effects}
-	for _, p := range protections {
-		if p.File == m.File {
-			p.File = ""
+func unlisted(m *flow.Method, effects []protection.Protected, listed map[Keep]bool) Protected {
+	protected := Protected{Symbol: m.String(), File: m.File}
+	for _, effect := range effects {
+		for _, p := range effect.Protections {
+			// A file's name is enough for `bizguard explain`, and a tenth of its path.
+			keep := Keep{p.Kind, p.Text, query.Place(path.Base(p.File), p.Line)}
+			if listed[keep] || p.Kind == protection.Where && p.Text == "id = ?" { // which only says what row is meant
+				continue
+			}
+			listed[keep], protected.By = true, append(protected.By, keep)
+			if !slices.Contains(protected.Effects, effect.Effect.String()) {
+				protected.Effects = append(protected.Effects, effect.Effect.String())
+			}
 		}
-		protected.By = append(protected.By, Keep{p.Kind, p.Text, p.File, p.Line})
 	}
-	if len(protected.By) > 0 {
-		c.Protections = append(c.Protections, protected)
-	}
+	return protected
 }

@@ -64,12 +64,11 @@ type Protected struct {
 	By      []Keep   `json:"by"`
 }
 
-// Keep is one protection. File is set where it is not the method's.
+// Keep is one protection, with the file name and line at which it is written.
 type Keep struct {
 	Kind protection.Kind `json:"kind"`
 	Text string          `json:"text"`
-	File string          `json:"file,omitempty"`
-	Line int             `json:"line"`
+	At   string          `json:"at"`
 }
 
 // File is one that the task concerns, with its most relevant symbols.

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -78,9 +79,13 @@ func (p Pack) sources(tree source.Tree, passages []*knowledge.Passage) (map[stri
 	}
 	for _, protected := range p.Protections {
 		named[protected.File] = true
+		for _, keep := range protected.By {
+			name, _, _ := strings.Cut(keep.At, ":")
+			named[name] = true
+		}
 	}
 	for _, file := range files {
-		if named[file.Path] || governance.Wants(file.Path) {
+		if named[file.Path] || named[path.Base(file.Path)] || governance.Wants(file.Path) {
 			sources[file.Path] = file.Hash
 		}
 	}

@@ -5,16 +5,16 @@ import "testing"
 func TestQueriesCoverTheirVariants(t *testing.T) {
 	for query, text := range map[string]string{
 		"the order service pays": "OrderService.pay()",
-		"order_id":             "orderId",
-		"parse http body": "parseHTTPBody",
-		"ordering coupons":     "a coupon was ordered",
-		"die Rechnungen":       "Rechnung",
-		"Gebuehr":              "Gebühren",
-		"Maßnahme":             "MASSNAHMEN",
-		"Gebu\u0308hr":         "Gebühr",
-		"什么是库存？":               "扣减库存使用条件更新",
-		"Ｒｅｄｉｓ锁":               "锁 redis",
-		`"a*" AND (retry) -x^`: "retries",
+		"order_id":               "orderId",
+		"parse http body":        "parseHTTPBody",
+		"ordering coupons":       "a coupon was ordered",
+		"die Rechnungen":         "Rechnung",
+		"Gebuehr":                "Gebühren",
+		"Maßnahme":               "MASSNAHMEN",
+		"Gebu\u0308hr":           "Gebühr",
+		"什么是库存？":                 "扣减库存使用条件更新",
+		"Ｒｅｄｉｓ锁":                 "锁 redis",
+		`"a*" AND (retry) -x^`:   "retries",
 	} {
 		var a Analyzer
 		if got := Rank(a.Bag(query), []Bag{a.Bag(text), a.Bag("unrelated")}, Exact); got[0].Coverage < 0.999 || got[1].Score != 0 {
