@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 )
 
 // supervise kills the server when its own input closes, so that none outlives a test that crashed.
@@ -23,8 +22,11 @@ type jars struct {
 }
 
 func newJars(port int) (runner, error) {
-	_, file, _, _ := runtime.Caller(0)
-	script := filepath.Join(filepath.Dir(file), "../../../deploy/neo4j/run.sh")
+	module, err := exec.Command("go", "env", "GOMOD").Output()
+	if err != nil {
+		return nil, err
+	}
+	script := filepath.Join(filepath.Dir(string(module)), "deploy/neo4j/run.sh")
 	if _, err := exec.LookPath("java"); err != nil {
 		return nil, errNoRuntime
 	}
