@@ -71,7 +71,7 @@ func (w *walker) propagate(a *Annotation, body func() Value) Value {
 // transactional runs body in the open transaction, or else in the new one.
 func (w *walker) transactional(t *Transaction, a *Annotation, body func() Value) Value {
 	outer, mark := w.scope.Transaction, len(w.exits)
-	w.scope.Transaction = cmp.Or(outer, t)
+	w.scope.Transaction, w.trace.Transacted = cmp.Or(outer, t), true
 	result := body()
 	kept, undone := w.path, logic.False
 	for _, e := range w.exits[mark:] {
@@ -131,6 +131,7 @@ func (w *walker) with(n *facts.Node) {
 // holding runs body under a lock.
 func (w *walker) holding(lock Lock, body func() Value) Value {
 	lock.While = logic.Of(!lock.private())
+	w.trace.Locked = true
 	at := len(w.scope.Locks)
 	w.scope.Locks = append(slices.Clip(w.scope.Locks), lock)
 	w.barriers = append(w.barriers, w.path)
@@ -161,7 +162,7 @@ func (w *walker) locking(e *Event, call func() Value) Value {
 			lock.While = w.And(w.path, w.truth(result))
 		}
 		if !lock.private() {
-			w.scope.Locks = append(slices.Clip(w.scope.Locks), lock)
+			w.scope.Locks, w.trace.Locked = append(slices.Clip(w.scope.Locks), lock), true
 		}
 		w.barriers = append(w.barriers, w.path)
 		return result

@@ -59,6 +59,8 @@ type Trace struct {
 	Throws []Throw
 	// Refusal is when a throw statement or an assertion fires, even if its exception is then caught.
 	Refusal logic.Cond
+	// Locked and Transacted say that some path takes a lock, or opens a transaction.
+	Locked, Transacted bool
 	// Stored are the values that were put in fields.
 	Stored []Value
 	// Doubts are the places that could not be read.

@@ -106,19 +106,28 @@ func (c *comparison) alike(old, now *logic.Term) bool {
 	case before.terms[now]:
 		return false
 	}
-	sources := sourcesOf(now)
-	return !slices.ContainsFunc(sourcesOf(old), func(source string) bool { return !slices.Contains(sources, source) }) ||
+	sources := after.sourcesOf(now)
+	for _, atom := range after.atoms { // what a query used to filter by may now be tested
+		if !before.terms[atom] && atom.Kind == logic.Equal && atom.Has(func(t *logic.Term) bool { return t == now }) {
+			sources = append(sources, after.sourcesOf(atom)...)
+		}
+	}
+	return !slices.ContainsFunc(before.sourcesOf(old), func(source string) bool { return !slices.Contains(sources, source) }) ||
 		!after.terms[old] && after.used[now]
 }
 
 // sourcesOf names the inputs and fields that a value is made from.
-func sourcesOf(t *logic.Term) (names []string) {
-	t.Walk(map[*logic.Term]bool{}, func(part *logic.Term) bool {
-		if part.Kind == logic.Input || part.Kind == logic.Field && part.Args[0].Kind != logic.Bean {
-			names = append(names, part.Text)
-		}
-		return true
-	})
+func (s *side) sourcesOf(t *logic.Term) (names []string) {
+	seen := map[*logic.Term]bool{}
+	for queue := []*logic.Term{t}; len(queue) > 0; queue = queue[1:] {
+		queue[0].Walk(seen, func(part *logic.Term) bool {
+			if part.Kind == logic.Input || part.Kind == logic.Field && part.Args[0].Kind != logic.Bean {
+				names = append(names, part.Text)
+			}
+			queue = append(queue, s.fed[part]...)
+			return true
+		})
+	}
 	return names
 }
 

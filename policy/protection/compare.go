@@ -86,11 +86,27 @@ func (c *comparison) run() {
 	c.compareTransactions()
 	c.compareRollbacks()
 	c.compareExits()
+	c.outward = c.outward || c.shieldsLess()
 	c.sharpen()
 	old, now := c.before.Root, c.after.Root
 	reordered := len(old.Params) == len(now.Params) && !slices.EqualFunc(old.Params, inputs(flow.Pair{Before: old, After: now}),
 		func(p facts.Param, name string) bool { return p.Name == name })
 	c.outward = c.outward || reordered || !sameAnnotations(old, now) && !slices.Equal(transactionText(old), transactionText(now))
+}
+
+// shieldsLess reports whether a helper does less for its callers' code: takes no lock, or runs their lambda more freely.
+func (c *comparison) shieldsLess() bool {
+	runs := func(s *side) (when logic.Cond) {
+		for _, e := range s.Events {
+			if e.Callee == nil && e.IsCall() && e.Receiver[0].Term.Kind == logic.Input && slices.Contains([]string{"run", "call", "get", "apply", "accept"}, e.Node.Text) && len(e.Args) == 0 {
+				when = c.Or(when, e.When)
+			}
+		}
+		return when
+	}
+	was := runs(c.before)
+	return c.before.Locked && !c.after.Locked ||
+		was != logic.False && (c.before.Transacted && !c.after.Transacted || c.Without(c.translated(runs(c.after)), was) != logic.False)
 }
 
 // inherit keeps a callee's loss where this method never reached the effect before, as when it passes a constant to the lost test.
@@ -170,6 +186,8 @@ type side struct {
 	atoms       []*logic.Term
 	terms, used map[*logic.Term]bool
 	closed      map[*logic.Term]*flow.Event
+	// fed holds what was handed to the methods of each new object, such as a query's wrapper.
+	fed map[*logic.Term][]*logic.Term
 }
 
 // index gathers the atoms that the walk tests, all the terms that it meets, and those that it uses other than in tests.
@@ -178,6 +196,7 @@ func (s *side) index(space *logic.Space) *side {
 		return s
 	}
 	s.used, s.closed = map[*logic.Term]bool{}, map[*logic.Term]*flow.Event{}
+	s.fed = map[*logic.Term][]*logic.Term{}
 	conds := []logic.Cond{s.Returns}
 	use := func(v flow.Value) {
 		for _, choice := range v {
@@ -193,6 +212,9 @@ func (s *side) index(space *logic.Space) *side {
 	for _, e := range s.Events {
 		if conds = append(conds, e.When); len(e.Followed) == 0 {
 			s.closed[e.Term] = e
+		}
+		if object := e.Receiver[0].Term; object.Kind == logic.Object {
+			s.fed[object] = append(s.fed[object], e.Term.Args[1:]...)
 		}
 		if e.Fails != nil {
 			s.closed[e.Fails] = e

@@ -211,13 +211,39 @@ func (c *comparison) protects(w widening) bool {
 	if w.turn.Node != nil && c.testsLock(w.turn) {
 		return false
 	}
+	if w.site.Node.Op == facts.Case && !w.turn.Taken && c.gainsWork(w.site) {
+		return false
+	}
 	if w.throws {
 		return true
 	}
 	if w.site.Node.Op == facts.Case { // a label that is added or moved only routes work
 		return len(unmatchedAround(w.frame, c.after)) > 0 || w.turn.Taken && onlyLeaves(w.site.Node.Kids[2])
 	}
-	return !c.testsEmptiness(w.turn)
+	return !c.testsEmptiness(w.turn) && !testsClass(w.turn)
+}
+
+// gainsWork reports whether the switch of a case gets a further case with work of its own, and so supports one more thing.
+func (c *comparison) gainsWork(site flow.Site) bool {
+	working := func(s flow.Site) (count int) {
+		for _, other := range s.Method.Resolved().Parent(s.Node).Kids[1:] {
+			if slices.ContainsFunc(slices.Collect(other.Kids[2].All()), func(n *facts.Node) bool { return n.Op == facts.Call || n.Op == facts.New }) {
+				count++
+			}
+		}
+		return count
+	}
+	later := c.survivor(site)
+	return later != nil && working(*later) > working(site)
+}
+
+// testsClass recognises a branch that picks the code for a class of object.
+func testsClass(turn flow.Turn) bool {
+	test := turn.Node.Kids[0]
+	for test.Op == facts.Unary || test.Op == facts.Binary && test.Text == "&&" {
+		test = test.Kids[0]
+	}
+	return turn.Node.Op == facts.If && test.Op == facts.InstanceOf
 }
 
 // onlyLeaves reports whether a case returns or skips a loop's turn, with no more than a constant or a refusal's message.
@@ -334,6 +360,7 @@ func (c *comparison) testsResult(turn flow.Turn) *pairing {
 // compareExits sees whether the method returns, or answers, where it used to refuse.
 func (c *comparison) compareExits() {
 	before, after := c.before, c.after
+	c.outward = c.outward || before.Returns == logic.False && after.Returns != logic.False
 	if before.Returns != after.Returns && (len(c.pairs) > 0 || len(after.Root.Callers()) > 0) {
 		for _, w := range c.widenings(c.ordinary(before.Returns, false), c.ordinary(after.Returns, false)) {
 			c.outward = true

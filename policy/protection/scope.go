@@ -9,9 +9,16 @@ import (
 )
 
 // held returns the locks that are held on every path to the event.
-func held(s *logic.Space, e *flow.Event) (locks []Protection) {
+func held(s *logic.Space, e *flow.Event) []Protection {
+	return heldBy(s, e, func(flow.Lock) bool { return true })
+}
+
+// firsthand tells a lock from a helper that is only named as one, and whose code shows what it does.
+func firsthand(l flow.Lock) bool { return l.Call == nil || len(l.Call.Followed) == 0 }
+
+func heldBy(s *logic.Space, e *flow.Event, counts func(flow.Lock) bool) (locks []Protection) {
 	for _, l := range e.Locks {
-		if s.Without(e.When, l.While) == logic.False && (l.Call == nil || l.Call.Index < e.Index) {
+		if counts(l) && s.Without(e.When, l.While) == logic.False && (l.Call == nil || l.Call.Index < e.Index) {
 			locks = append(locks, protectionAt(Lock, l.Site))
 		}
 	}
@@ -24,8 +31,14 @@ func held(s *logic.Space, e *flow.Event) (locks []Protection) {
 }
 
 func (c *comparison) compareLocks(p pairing) {
-	was := held(c.Space, p.before[0])
-	if len(was) == 0 || p.copied || len(held(c.Space, p.after)) > 0 {
+	was, is := held(c.Space, p.before[0]), held(c.Space, p.after)
+	sameHelper := func(now Protection) bool {
+		return slices.ContainsFunc(was, func(old Protection) bool { return old.Text == now.Text })
+	}
+	if inner := heldBy(c.Space, p.before[0], firsthand); len(inner) > 0 && len(is) > 0 && sameHelper(is[0]) {
+		was, is = inner, heldBy(c.Space, p.after, firsthand)
+	}
+	if len(was) == 0 || p.copied || len(is) > 0 {
 		return
 	}
 	if slices.ContainsFunc(p.before[1:], func(e *flow.Event) bool { return len(held(c.Space, e)) == 0 }) {
