@@ -41,7 +41,9 @@ func (p *Program) discover() *Project {
 	packaged := map[string]bool{}
 	for _, dirs := range runtime {
 		for _, dir := range dirs {
-			packaged[dir] = true
+			// A module that depends on a war only gathers it, as into an image.
+			pom := poms[path.Join(dir, "pom.xml")]
+			packaged[dir] = pom == nil || pom.Packaging != "war"
 		}
 	}
 	for _, mark := range servingMarks {
