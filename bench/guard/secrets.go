@@ -3,6 +3,7 @@ package main
 import (
 	"crypto/ed25519"
 	"crypto/x509"
+	_ "embed"
 	"encoding/base64"
 	"encoding/json"
 	"encoding/pem"
@@ -70,12 +71,25 @@ func (c contest) scan(dir string) (found [2]map[place]string, spent [2]time.Dura
 	return found, [2]time.Duration{cpuTime(ours.ProcessState), cpuTime(peer.ProcessState)}, nil
 }
 
-// systems lists every line that either reports, to be labelled.
+//go:embed false-alarms.tsv
+var falseAlarms string
+
+// systems lists every line that either reports, and counts those labelled as false alarms.
 func systems(c contest, checkouts []string) error {
+	var reported, wrong [2]int
+	var total [2]time.Duration
 	for _, dir := range checkouts {
 		found, spent, err := c.scan(dir)
 		if err != nil {
 			return err
+		}
+		for i := range found {
+			reported[i], total[i] = reported[i]+len(found[i]), total[i]+spent[i]
+			for at := range found[i] {
+				if strings.Contains(falseAlarms, fmt.Sprintf("\n%s\t%d\t", filepath.Join(filepath.Base(dir), at.File), at.Line)) {
+					wrong[i]++
+				}
+			}
 		}
 		either := maps.Clone(found[0])
 		maps.Copy(either, found[1])
@@ -83,8 +97,10 @@ func systems(c contest, checkouts []string) error {
 		for at := range either {
 			lines = append(lines, fmt.Sprintf("%s\t%d\t%s\t%s\n", filepath.Join(filepath.Base(dir), at.File), at.Line, found[0][at], found[1][at]))
 		}
-		fmt.Printf("# %s: bizguard %d lines in %.2f s, peer %d in %.2f s\n%s",
-			filepath.Base(dir), len(found[0]), spent[0].Seconds(), len(found[1]), spent[1].Seconds(), strings.Join(slices.Sorted(slices.Values(lines)), ""))
+		fmt.Print(strings.Join(slices.Sorted(slices.Values(lines)), ""))
+	}
+	for i, name := range []string{"bizguard", "peer"} {
+		fmt.Printf("# %s: %d lines, %d false alarms, %.1f s of CPU\n", name, reported[i], wrong[i], total[i].Seconds())
 	}
 	return nil
 }

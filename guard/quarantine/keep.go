@@ -111,7 +111,7 @@ func (w *writer) copyAll(p *Plan) (*Transaction, error) {
 		}
 		t.Bytes += t.Repositories[i].PackSize
 	}
-	t.Time, t.Files, t.Digest = w.Now().UTC(), len(t.Entries), t.Contents.digest()
+	t.Time, t.Files, t.Digest = w.Now().UTC(), len(t.Entries), t.digest()
 	return t, nil
 }
 

@@ -139,7 +139,7 @@ func (s *Store) read(id string, whole bool) (*Transaction, error) {
 		err = fmt.Errorf("format %d is not known to this version", t.Format)
 	}
 	if err == nil && whole {
-		if err = decoder.Decode(&t.Contents); err == nil && t.Contents.digest() != t.Digest {
+		if err = decoder.Decode(&t.Contents); err == nil && t.digest() != t.Digest {
 			err = errors.New("it does not match its checksum")
 		}
 	}

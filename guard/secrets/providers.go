@@ -17,6 +17,8 @@ const (
 	b64     = `[A-Za-z0-9+/=]`
 
 	maxTokenLength = 4096
+	// encodedPEM is "-----BEGIN " in base64, as a Kubernetes secret holds it.
+	encodedPEM = "LS0tLS1CRUdJTi"
 )
 
 var providers = [...]provider{
@@ -81,6 +83,7 @@ var providers = [...]provider{
 	{"postman-api-key", "PMAK-", hexa + `{24}-` + hexa + `{34}`},
 	{"prefect-token", "pnu_", alnum + `{36}`},
 	{"private-key", "MII", b64 + `{4,5}(?:BADANBgkqhkiG9w0BAQEFAAS|BAAKCAQEA|BAAKBgQ|BAAKCAgEA)` + b64 + `{200,}`},
+	{"private-key", encodedPEM, b64 + `{100,}`},
 	{"pulumi-token", "pul-", hexa + `{40}`},
 	{"pypi-token", "pypi-AgE", urlSafe + `{50,}`},
 	{"readme-token", "rdme_", alnum + `{70}`},
@@ -181,8 +184,13 @@ func (p prefixed) match(text string, at int) int {
 		return 0
 	case p.prefix == "s." && (wordiness(rest) > 0.45 || classesOf(rest).digit == 0): // or a member of a variable s
 		return 0
+	case p.prefix == encodedPEM && !encodesPrivateKey(text[at:end]):
+		return 0
 	case p.prefix == "eyJ" && isSampleJWT(text[at:end]), insideBlob(text, at):
 		return 0
+	}
+	for end < len(text) && len(rest) == maxTokenLength && (isAlnum(text[end]) || strings.IndexByte("+/=_-", text[end]) >= 0) {
+		end++
 	}
 	return end
 }
@@ -199,6 +207,11 @@ func insideBlob(text string, at int) bool {
 		}
 	}
 	return true
+}
+
+func encodesPrivateKey(value string) bool {
+	header, _ := base64.StdEncoding.DecodeString(value[:48])
+	return strings.Contains(string(header), "PRIVATE KEY")
 }
 
 func isSampleJWT(token string) bool {

@@ -1,6 +1,7 @@
 package secrets
 
 import (
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
@@ -28,6 +29,7 @@ func TestFindsAndRedacts(t *testing.T) {
 		{"", "id: %s,", "abc8Q~" + random(34), "azure-client-secret"},
 		{"", "request-key: %s", "MIICdwIBADANBg" + "kqhkiG9w0BAQEFAAS" + random(800), "private-key"},
 		{"a.yml", "aes-key-value: %s", random(16), "generic-secret"},
+		{"", "tls.key: %s", base64.StdEncoding.EncodeToString([]byte(pem + random(4000))), "private-key"},
 		{"", "postgres://shop:%s@db/shop", random(14), "url-password"},
 		{"a.yml", "  password: %s # prod", "Tr0ub4dor!x9", "password"},
 		{"a.yml", "secret: ${JWT_SECRET:%s}", random(32), "generic-secret"},
@@ -63,6 +65,7 @@ func TestPlaceholdersPass(t *testing.T) {
 		`key.replace("-----BEGIN PRIVATE KEY-----", "").replace("-----END PRIVATE KEY-----", "")`,
 		"commit " + strings.Repeat("3fa9c1d07b", 4), "cacheKey: " + random(32), "token = oauth2TokenService.create(user1)",
 		"sk-learn-is-a-library-for-machine-learning-in-python", "secret: 0123456789abcdef0123456789abcdef", "password", "Bearer",
+		base64.StdEncoding.EncodeToString([]byte("-----BEGIN PUBLIC KEY-----\n" + random(300))),
 		"s.findOrderByUser2Reference()", "s.toBase64UrlEncodedString", "secret: /run/secrets/db_password_v2", "nextPageToken: " + random(32),
 	} {
 		if found := Scan("", text); found != nil {

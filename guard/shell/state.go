@@ -132,8 +132,6 @@ type stream struct {
 	typed bool
 }
 
-func literal(s string) stream { return stream{func() string { return s }, true} }
-
 func (s stream) String() string {
 	if s.read == nil {
 		return unknown
