@@ -101,7 +101,7 @@ func (w *walker) compare(at step) {
 	writer, writesNull := w.writer.Resolve(at.writer)
 	reader, readsNull := w.reader.Resolve(at.reader)
 	at.writer, at.reader = writer, reader
-	if reader.Kind == Any {
+	if reader.Kind == Any || writer.Kind == Any && slices.ContainsFunc(reader.Parts, func(part *Shape) bool { return part.Kind == Any }) {
 		return
 	}
 	if writesNull && !readsNull && reader.Kind != Null {

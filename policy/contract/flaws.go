@@ -74,11 +74,20 @@ func (c *check) changes(was, now *wire.Party) []*change {
 		if before.Root == nil || after.Root == nil {
 			continue
 		}
-		mismatches := shape.Mismatches(before, after, shape.Jackson, shape.Request)
-		if ch == response {
-			mismatches = shape.Mismatches(after, before, shape.JSONSchema, shape.Response)
+		mismatches := func(version shape.Schema) []shape.Mismatch {
+			if ch == response {
+				return shape.Mismatches(version, before, shape.JSONSchema, shape.Response)
+			}
+			return shape.Mismatches(before, version, shape.Jackson, shape.Request)
 		}
-		for _, m := range mismatches {
+		// Choices that are too alike to tell apart do not even match themselves.
+		ambiguous := mismatches(before)
+		for _, m := range mismatches(after) {
+			if slices.ContainsFunc(ambiguous, func(old shape.Mismatch) bool {
+				return old.Path == m.Path && old.Fault == m.Fault && old.Wrote == m.Wrote
+			}) {
+				continue
+			}
 			if one := c.change(was, now, ch, m); one != nil {
 				all = append(all, one)
 			}
@@ -100,6 +109,8 @@ func (c *check) change(was, now *wire.Party, ch channel, m shape.Mismatch) *chan
 	case m.Fault == shape.Opaque && ch != response:
 		one.silent = true // a class for what was read as a map
 	case ch == response && m.Fault == shape.LostValue:
+		one.silent = true
+	case m.Fault == shape.WrongType && ch == response && m.Writer.Kind != m.Reader.Kind && isText(m.Writer) && isText(m.Reader):
 		one.silent = true
 	case ch == parameters && m.Fault == shape.WrongType && m.Reader.Kind == shape.Array:
 		return nil // one value is a list of one
@@ -133,6 +144,11 @@ func (c *check) change(was, now *wire.Party, ch channel, m shape.Mismatch) *chan
 		return nil
 	}
 	return one
+}
+
+// isText holds for a string, and for a date that is given a pattern.
+func isText(s *shape.Shape) bool {
+	return s.Kind == shape.String || s.Kind == shape.Time && strings.ContainsAny(s.Format, ":-/")
 }
 
 // isOpen holds for a field, such as an envelope's data, whose type is not its class's doing.

@@ -161,7 +161,7 @@ func (v versions) client(service string, old, now []*wire.Party) {
 	final := harm(v.now, now, false)
 	var oldClient, newClient []fault
 	if v.was != nil && v.was.Digest() != v.now.Digest() {
-		oldClient, newClient = harm(v.now, old, false), harm(v.was, now, true)
+		oldClient, newClient = harm(v.now, old, false), where(harm(v.was, now, true), v.relies)
 	}
 	for _, f := range final {
 		byProvider := slices.ContainsFunc(oldClient, f.is)
@@ -198,8 +198,7 @@ func (v versions) client(service string, old, now []*wire.Party) {
 		}
 	}
 	for _, f := range newClient {
-		// To pass on a field that is not there yet does no harm.
-		if len(final)+len(oldClient) == 0 && (f.Fault != shape.Missing || f.Fatal || v.reads(f.client, f.Path) != nil || v.readers(f.client, f.Read) != nil) {
+		if len(final)+len(oldClient) == 0 {
 			made := v.flawOf(f, true)
 			made.code, made.clause = deployOrder, "a client relies on the new form of "+cmp.Or(f.Path, "the "+string(f.channel.direction()))
 			if field, _ := f.channel.of(v.now).At(f.Path); field != nil && field.Symbol != "" {
@@ -208,6 +207,12 @@ func (v versions) client(service string, old, now []*wire.Party) {
 			v.report(made, providerFirst, service, v.now.Service, f.evidence...)
 		}
 	}
+}
+
+// relies says whether a new client suffers from an old provider. To pass on a field that is new does no harm.
+func (v versions) relies(f fault) bool {
+	return f.Fault != shape.Missing || f.Fatal || f.channel != response || v.reads(f.client, f.Path) != nil || v.readers(f.client, f.Read) != nil ||
+		slices.ContainsFunc(v.changes, func(one *change) bool { return one.twin == f.Path })
 }
 
 // flawOf returns the change of the provider that causes a fault, or else describes the fault itself.

@@ -68,6 +68,9 @@ func (v versions) weigh(f fault, fresh []fault, old []*wire.Party, rollout bool)
 		structural := (f.Writer.Kind == shape.Object) != (f.Reader.Kind == shape.Object) && (f.Writer.Elem != nil || f.Reader.Elem != nil)
 		switch {
 		case !f.Fatal || !known && f.Fault == shape.WrongType && !structural, f.channel == parameters && f.Reader.Kind == shape.Array:
+		case f.Writer.Kind == shape.String && (f.Reader.Kind == shape.Int || f.Reader.Kind == shape.Float) &&
+			(!paired || f.channel == parameters && !slices.ContainsFunc(v.changes, func(one *change) bool { return one.Path == f.Path })):
+			// Text that was meant for a number from the start holds digits.
 		case f.channel == response:
 			return breaks, v.declaredAt(f, call, "would fail to read it into this")
 		default:
