@@ -38,7 +38,8 @@ func Analyze(ctx context.Context, s Subject, checks []policy.Check) (Analysis, e
 	if err != nil {
 		return Analysis{}, err
 	}
-	a := Analysis{Base: s.Old.Digest(), Result: s.New.Digest(), Edits: editsDigest(s.Edits), Content: contentDigest(s.Edits, in.Changed), Checked: checked(in, checks)}
+	a := Analysis{Checked: checked(in, checks),
+		Grounds: Grounds{Base: s.Old.Digest(), Result: resultDigest(s.New.Digest(), s.Edits), Edits: editsDigest(s.Edits), Content: contentDigest(s.Edits, in.Changed)}}
 	for _, check := range checks {
 		if err := ctx.Err(); err != nil {
 			return Analysis{}, err
@@ -107,7 +108,7 @@ func Failed(input []byte, cause error) Analysis {
 	} else if !errors.As(cause, &list) {
 		list = problem.List{{Code: "FAILED", Message: cause.Error(), Remedy: "Check again once the cause is gone."}}
 	}
-	a := Analysis{Edits: digest(string(input)), Content: digest(string(input)),
+	a := Analysis{Grounds: Grounds{Edits: digest(string(input)), Content: digest(string(input))},
 		Impact:  Impact{Services: []query.ServiceImpact{}, Changed: []query.Symbol{}, Capabilities: []string{}, Invariants: []string{}},
 		Checked: Checked{Checks: []string{}, Rules: []string{}, Files: []File{}, Gaps: []string{"nothing was checked"}}}
 	for _, p := range list {

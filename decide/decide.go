@@ -1,30 +1,42 @@
 package decide
 
 import (
+	"cmp"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 
+	"bizguard/decide/approval"
 	"bizguard/graphdb"
 	"bizguard/internal/version"
 	"bizguard/policy"
 	"bizguard/query"
 )
 
-// Decide gives the first outcome that applies, from the gravest.
-func Decide(a Analysis) Decision {
-	d := Decision{Decision: policy.Allow, ChangeID: a.ChangeID(), Findings: orEmpty(a.Findings), Impact: a.Impact, Unknowns: orEmpty(a.Unknowns),
-		RequiredTests: orEmpty(a.RequiredTests), AdvisedTests: orEmpty(a.AdvisedTests), Checked: a.Checked}
-	d.Fingerprint = digest(version.Engine(), a.Base, a.Edits, d.ChangeID)
-	if len(d.RequiredTests) > 0 {
+// Decide is DecideWith for a change about which nothing is recorded.
+func Decide(a Analysis) Decision { return DecideWith(a, Recorded{}) }
+
+// DecideWith gives the first outcome that applies, from the gravest.
+func DecideWith(a Analysis, r Recorded) Decision {
+	d := Decision{Decision: policy.Allow, ChangeID: a.ChangeID(), Impact: a.Impact, Unknowns: orEmpty(a.Unknowns),
+		RequiredTests: orEmpty(a.RequiredTests), AdvisedTests: orEmpty(a.AdvisedTests), Checked: a.Checked, Recorded: r}
+	d.Findings = orEmpty(slices.Concat(FailedTests(a.RequiredTests, r.TestResults), a.Findings))
+	recorded, _ := json.Marshal(r) // plain data
+	d.Fingerprint = digest(version.Engine(), a.Base, a.Edits, d.ChangeID, string(recorded))
+	if len(d.UnprovenTests()) > 0 {
 		d.Decision = policy.AllowWithTests
 	}
-	for _, f := range d.Findings {
+	for i := range d.Findings {
+		f := &d.Findings[i]
+		if f.Decision == policy.Allow {
+			continue
+		}
+		if waiting := r.lift(d.ChangeID, f); f.Decision == policy.RequireApproval && len(f.Owners) > 0 {
+			d.RequiredApprovers = append(d.RequiredApprovers, waiting...)
+		}
 		if f.Decision.Rank() > d.Decision.Rank() {
 			d.Decision = f.Decision
-		}
-		if f.Decision == policy.RequireApproval {
-			d.RequiredApprovers = append(d.RequiredApprovers, f.Owners...)
 		}
 	}
 	d.RequiredApprovers = distinct(d.RequiredApprovers)
@@ -49,12 +61,18 @@ func (d *Decision) summary() string {
 		if len(d.Checked.Files) == 0 {
 			return "there is no change"
 		}
+		if slices.ContainsFunc(d.Findings, func(f policy.Finding) bool { return f.Lifted != nil }) {
+			return "all that gets worse was approved or waived"
+		}
+		if len(d.RequiredTests) > 0 {
+			return "the required tests passed"
+		}
 		if d.Impact.ChangedCount == 0 {
 			return "no analysed behaviour changes"
 		}
 		return "nothing that was checked gets worse"
 	case policy.AllowWithTests:
-		return Count(len(d.RequiredTests), "test") + " must pass first"
+		return Count(len(d.UnprovenTests()), "test") + " must pass first"
 	}
 	deciding := slices.DeleteFunc(slices.Clone(d.Findings), func(f policy.Finding) bool { return f.Decision != d.Decision })
 	if len(deciding) > 1 {
@@ -75,16 +93,36 @@ func (d *Decision) nextActions() []Action {
 		}
 	}
 	if d.Decision == policy.RequireApproval {
-		who := "a maintainer"
-		if len(d.RequiredApprovers) > 0 {
-			who = strings.Join(d.RequiredApprovers, " and ")
-		}
-		actions = append(actions, Action{Kind: "request_approval", Description: "If this is intended, ask " + who + " to approve it."})
+		actions = append(actions, d.approvalAction())
 	}
-	if len(d.RequiredTests) > 0 && d.Decision.Rank() <= policy.RequireApproval.Rank() {
-		actions = append(actions, Action{Kind: "run_tests", Description: "Run the required tests."})
+	if len(d.UnprovenTests()) > 0 && (d.Decision.Rank() <= policy.RequireApproval.Rank() || d.Findings[0].Rule == ruleTestFailed) {
+		actions = append(actions, Action{Kind: "run_tests", Description: "Run the required tests.", Command: []string{"bizguard", "tests", "run", Short(d.ChangeID)}})
+	}
+	if at := slices.IndexFunc(d.Findings, func(f policy.Finding) bool { return f.Decision == policy.Block }); at >= 0 {
+		f := d.Findings[at]
+		actions = append(actions, Action{Kind: "waive", Description: "Only if this is a false alarm: a person from " + strings.Join(approval.OrMaintainer(f.Owners), " and ") + " can waive it.",
+			Command: []string{"bizguard", "waiver", "grant", Short(d.ChangeID), f.ID, "--reason", "WHY"}})
 	}
 	return actions
+}
+
+func (d *Decision) approvalAction() Action {
+	who, id := cmp.Or(strings.Join(d.RequiredApprovers, " and "), "a maintainer"), Short(d.ChangeID)
+	action := Action{Kind: "request_approval", Description: "If this is intended, ask " + who + " to approve it.", Command: []string{"bizguard", "approval", "request", id}}
+	if d.Approval == nil {
+		return action
+	}
+	switch d.Approval.Status {
+	case approval.Pending, approval.Approved:
+		return Action{Kind: "await_approval", Description: "Approval was requested. A person from " + who + " gives it.", Command: []string{"bizguard", "approval", "approve", id}}
+	case approval.NeedsEvidence:
+		action.Description, action.Command = "Evidence is wanted by "+d.Approval.Note, append(action.Command, "--note", "ANSWER")
+	case approval.Rejected:
+		action.Description = "Rejected by " + d.Approval.Note
+	case approval.Expired:
+		action.Description = "The request has expired. Ask " + who + " again."
+	}
+	return action
 }
 
 const maxFixes = 10

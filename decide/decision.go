@@ -23,11 +23,13 @@ type Decision struct {
 	Impact      Impact            `json:"impact"`
 	Unknowns    []graphdb.Unknown `json:"unknowns"`
 	// RequiredTests must pass. AdvisedTests also reach the change, but nothing waits for them.
-	RequiredTests     []query.Test `json:"required_tests"`
-	AdvisedTests      []query.Test `json:"advised_tests"`
-	RequiredApprovers []string     `json:"required_approvers"`
-	NextActions       []Action     `json:"next_actions"`
-	Checked           Checked      `json:"checked"`
+	RequiredTests []query.Test `json:"required_tests"`
+	AdvisedTests  []query.Test `json:"advised_tests"`
+	// RequiredApprovers have yet to sign.
+	RequiredApprovers []string `json:"required_approvers"`
+	NextActions       []Action `json:"next_actions"`
+	Checked           Checked  `json:"checked"`
+	Recorded
 }
 
 // Impact is what a change alters and reaches.
@@ -44,7 +46,7 @@ type Impact struct {
 
 // Action is one thing to do next.
 type Action struct {
-	// Kind is fix, request_approval or run_tests.
+	// Kind is fix, request_approval, await_approval, run_tests or waive.
 	Kind        string `json:"kind"`
 	Description string `json:"description"`
 	// Command does it, where one can.
@@ -72,10 +74,7 @@ type File struct {
 
 // Analysis is all that follows from the sources and the change alone.
 type Analysis struct {
-	// Base identifies the state before, Edits the change's exact bytes, and Content its meaning apart from where it applies.
-	Base, Edits, Content string
-	// Result identifies the state after.
-	Result string
+	Grounds
 	// Findings are sorted, the gravest first. Each that needs approval has its Owners complete.
 	Findings      []policy.Finding
 	Impact        Impact

@@ -19,7 +19,7 @@ import (
 func completed(in *policy.Input, findings []policy.Finding) []policy.Finding {
 	for i, f := range findings {
 		f.Evidence, f.Breaks = orEmpty(f.Evidence), distinct(f.Breaks)
-		if f.Decision != policy.Allow && f.Decision != policy.CheckIncomplete {
+		if f.Decision != policy.Allow {
 			f.Owners = approvers(in, f)
 		}
 		findings[i] = masked(f)
@@ -58,7 +58,7 @@ func approvers(in *policy.Input, f policy.Finding) []string {
 	return slices.DeleteFunc(distinct(owners), func(owner string) bool { return owner == "" })
 }
 
-// masked keeps credentials out of the words that a finding quotes from source.
+// masked keeps credentials out of the words that a finding quotes from source, and names it.
 func masked(f policy.Finding) policy.Finding {
 	f.Message, f.Remedy = secrets.Mask(f.Message), secrets.Mask(f.Remedy)
 	if !strings.HasPrefix(f.Rule, "secret/") {
@@ -67,6 +67,7 @@ func masked(f policy.Finding) policy.Finding {
 	for i := range f.Evidence {
 		f.Evidence[i].Note = secrets.Mask(f.Evidence[i].Note)
 	}
+	f.ID = findingID(f)
 	return f
 }
 

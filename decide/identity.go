@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"bizguard/ingest"
 	"bizguard/ingest/patch"
 	"bizguard/ingest/source"
+	"bizguard/policy"
 	"bizguard/query"
 )
 
@@ -20,6 +22,31 @@ func digest(parts ...string) string {
 	}
 	return fmt.Sprintf("sha256:%x", hash.Sum(nil))
 }
+
+// Short abbreviates a change id or a fingerprint.
+func Short(id string) string {
+	id = strings.TrimPrefix(id, "sha256:")
+	return id[:min(len(id), 12)]
+}
+
+func findingID(f policy.Finding) string {
+	return Short(digest(f.Rule, f.File, f.Subject, strings.Join(f.Breaks, ",")))
+}
+
+// resultDigest adds to a tree's digest what a tree does not hold.
+func resultDigest(tree string, edits []source.Edit) string {
+	parts := []string{tree}
+	for _, e := range edits {
+		if e.Opaque != "" || e.NewMode != "" {
+			parts = append(parts, e.Path(), e.Opaque, e.NewMode, source.Hash(e.New))
+		}
+	}
+	return digest(parts...)
+}
+
+// Within binds test evidence to the edits and to the bases of the repositories that they touch, so that
+// it outlives another repository's commit.
+func (g *Grounds) Within(bases []string) { g.Result = digest(append(distinct(bases), g.Edits)...) }
 
 func editsDigest(edits []source.Edit) string {
 	var parts []string

@@ -2,6 +2,7 @@ package policy
 
 import (
 	"slices"
+	"time"
 
 	"bizguard/graphdb"
 	"bizguard/policy/flow"
@@ -31,6 +32,8 @@ func (v Verdict) ExitCode() int {
 
 // Finding is one thing that a change makes worse.
 type Finding struct {
+	// ID names the finding for a waiver. A check leaves it empty.
+	ID string `json:"id,omitempty"`
 	// Rule is a declared rule's id, or the name of a built-in check, such as contract/endpoint-removed.
 	Rule string `json:"rule"`
 	// Decision is what this finding alone asks for; Allow makes it a note.
@@ -52,6 +55,18 @@ type Finding struct {
 	Subject string `json:"subject"`
 	// Unknown is set where the finding is that an unknown could hide something.
 	Unknown *graphdb.Unknown `json:"-"`
+	// Lifted is set where people have made a note of a finding that would stop the change.
+	Lifted *Lifted `json:"lifted,omitempty"`
+}
+
+// Lifted says who set a finding aside.
+type Lifted struct {
+	// How is approved or waived.
+	How    string    `json:"how"`
+	Was    Verdict   `json:"was"`
+	By     []string  `json:"by"`
+	Reason string    `json:"reason,omitempty"`
+	Until  time.Time `json:"until"`
 }
 
 // Evidence is one step of a finding's proof.

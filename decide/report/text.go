@@ -196,7 +196,4 @@ func (p Page) checked(d decide.Decision) {
 }
 
 // Short abbreviates a change id or a fingerprint.
-func Short(id string) string {
-	id = strings.TrimPrefix(id, "sha256:")
-	return id[:min(len(id), 12)]
-}
+func Short(id string) string { return decide.Short(id) }

@@ -33,6 +33,8 @@ type Options struct {
 	Serving bool
 	// Server is a team server that the user names. Without it, the workspace's setting may name one.
 	Server string
+	// Now, if set, is the clock by which approvals and waivers expire.
+	Now func() time.Time
 }
 
 // App is one opened workspace. Each call sees the files as they are then. It is safe for concurrent use.
@@ -51,6 +53,7 @@ type App struct {
 	serving   bool
 	published published
 	server    string
+	clock     func() time.Time
 }
 
 // Open opens a workspace. It reads no source yet.
@@ -59,7 +62,7 @@ func Open(options Options) (*App, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := &App{Workspace: w, index: ingest.Index{Progress: options.Progress}, serving: options.Serving, server: options.Server}
+	a := &App{Workspace: w, index: ingest.Index{Progress: options.Progress}, serving: options.Serving, server: options.Server, clock: options.Now}
 	a.knowledge.home, a.knowledge.qdrantURL = options.Home, options.QdrantURL
 	if options.Neo4j.URI != "" {
 		if a.shared, err = openSharedGraph(options.Neo4j, a.catchUp); err != nil {

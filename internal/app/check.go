@@ -3,11 +3,16 @@ package app
 import (
 	"context"
 	"errors"
+	"fmt"
+	"slices"
+	"strings"
 
 	"bizguard/decide"
+	"bizguard/decide/approval"
 	"bizguard/ingest"
 	"bizguard/ingest/source"
 	"bizguard/internal/problem"
+	"bizguard/internal/team"
 	"bizguard/policy"
 )
 
@@ -22,6 +27,8 @@ type Request struct {
 	Change *source.Change
 	// Actor is who asks, for the journal.
 	Actor string
+	// Origin is the pull request that CI checks.
+	Origin *approval.Origin
 }
 
 // Change reads the change that a request names.
@@ -59,13 +66,23 @@ func (a *App) Check(ctx context.Context, r Request) (decide.Decision, error) {
 	if err != nil {
 		analysis = decide.Failed(r.Diff, err)
 	}
-	decision := decide.Decide(analysis)
-	err = a.record(ctx, r.Actor, decision, change.Edits)
+	decision, err := a.conclude(ctx, r, change, analysis)
 	if errors.Is(err, ErrUnavailable) {
 		// Others rely on a shared journal, so what it lacks was not decided.
 		decision = decide.Decide(decide.Failed(r.Diff, err))
 	}
 	return decision, err
+}
+
+// conclude weighs an analysis against the journal, and records the decision.
+func (a *App) conclude(ctx context.Context, r Request, change source.Change, analysis decide.Analysis) (decide.Decision, error) {
+	decision, events, err := a.weigh(ctx, analysis)
+	if err != nil {
+		// With nothing on record, no change that needs a record is allowed.
+		return decide.Decide(analysis), fmt.Errorf("the decision could not be recorded, and no approval or test result was read: %w", err)
+	}
+	body := decisionBody{Decision: decision, Diff: readableDiff(change.Edits), Origin: r.Origin, Grounds: analysis.Grounds}
+	return decision, a.record(ctx, r.Actor, body, a.sighting(r.Actor, r.Origin, decision, events)...)
 }
 
 // Analyze runs the checks on a change, and records nothing.
@@ -74,7 +91,20 @@ func (a *App) Analyze(ctx context.Context, change source.Change) (decide.Analysi
 }
 
 func (a *App) analyze(ctx context.Context, change source.Change, checks []policy.Check) (decide.Analysis, error) {
-	return WithSubject(ctx, a, change, func(s decide.Subject) (decide.Analysis, error) { return decide.Analyze(ctx, s, checks) })
+	analysis, err := WithSubject(ctx, a, change, func(s decide.Subject) (decide.Analysis, error) { return decide.Analyze(ctx, s, checks) })
+	if published := teamOf(change.Before); published != nil && published == change.Before {
+		analysis.Within(basesTouched(published, change.Edits))
+	}
+	return analysis, err
+}
+
+func basesTouched(published *team.Tree, edits []source.Edit) (manifests []string) {
+	for _, m := range published.Mounts {
+		if slices.ContainsFunc(edits, func(e source.Edit) bool { return strings.HasPrefix(e.Path(), m.Repository+"/") }) {
+			manifests = append(manifests, m.Manifest)
+		}
+	}
+	return manifests
 }
 
 // WithSubject links both states of a change and gives them to use, which may run twice.

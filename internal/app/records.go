@@ -1,18 +1,20 @@
 package app
 
 import (
+	"bytes"
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"bizguard/decide"
+	"bizguard/decide/approval"
 	"bizguard/ingest/patch"
 	"bizguard/ingest/source"
 	"bizguard/internal/journal"
 	"bizguard/internal/problem"
+	"bizguard/internal/version"
 	"bizguard/policy"
 )
 
@@ -23,28 +25,48 @@ const DecisionKind = "decision"
 type decisionBody struct {
 	Decision decide.Decision `json:"decision"`
 	// Diff is the change for people to read: without credentials, and cut short if it is long.
-	Diff string `json:"diff"`
+	Diff   string           `json:"diff"`
+	Origin *approval.Origin `json:"origin,omitempty"`
+	// Engine is the version that decided.
+	Engine  string         `json:"engine,omitempty"`
+	Grounds decide.Grounds `json:"grounds"`
 }
 
-// Record is a decision as the journal holds it.
+// Record is a decision as the journal holds it, without the inputs.
 type Record struct {
-	Seq   int64     `json:"seq"`
-	Time  time.Time `json:"time"`
-	Actor string    `json:"actor"`
+	Seq      int64           `json:"seq"`
+	Time     time.Time       `json:"time"`
+	Actor    string          `json:"actor"`
+	Decision decide.Decision `json:"decision"`
+	// Diff is the change for people to read: without credentials, and cut short if it is long.
+	Diff   string           `json:"diff"`
+	Origin *approval.Origin `json:"origin,omitempty"`
+}
+
+// stored is the whole of a decision's entry.
+type stored struct {
+	entry journal.Entry
 	decisionBody
 }
 
 const maxRecordedDiff = 256 << 10
 
-func (a *App) record(ctx context.Context, actor string, decision decide.Decision, edits []source.Edit) error {
-	j, err := a.Journal()
-	if err == nil {
-		_, err = j.Append(ctx, journal.Draft{Kind: DecisionKind, Subject: decision.Fingerprint, Actor: actor, Body: decisionBody{decision, readableDiff(edits)}})
-	}
-	if err != nil {
+// record writes a decision and the entries that go with it, all or none.
+func (a *App) record(ctx context.Context, actor string, body decisionBody, with ...journal.Draft) error {
+	body.Engine = version.Engine()
+	if _, err := a.append(ctx, append(with, journal.Draft{Kind: DecisionKind, Subject: body.Decision.Fingerprint, Actor: actor, Body: body})...); err != nil {
 		return fmt.Errorf("the decision could not be recorded: %w", err)
 	}
 	return nil
+}
+
+// append returns the last of the entries.
+func (a *App) append(ctx context.Context, drafts ...journal.Draft) (journal.Entry, error) {
+	j, err := a.Journal()
+	if err != nil {
+		return journal.Entry{}, err
+	}
+	return j.Append(ctx, drafts[0], drafts[1:]...)
 }
 
 func readableDiff(edits []source.Edit) string {
@@ -63,21 +85,21 @@ func readableDiff(edits []source.Edit) string {
 	return diff.String()
 }
 
-func (a *App) readRecords(ctx context.Context, filter journal.Filter) ([]Record, error) {
-	j, err := a.Journal()
-	if err != nil {
-		return nil, err
-	}
-	filter.Kinds, filter.NewestFirst = []string{DecisionKind}, true
-	entries, err := j.Read(ctx, filter)
-	records := make([]Record, len(entries))
-	for i, e := range entries {
-		records[i] = Record{Seq: e.Seq, Time: e.Time, Actor: e.Actor}
-		if err := json.Unmarshal(e.Body, &records[i].decisionBody); err != nil {
-			return nil, fmt.Errorf("entry %d of the journal: %w", e.Seq, err)
+// walkBack visits the entries that a filter selects, newest first, until visit returns false.
+func (a *App) walkBack(ctx context.Context, filter journal.Filter, visit func(journal.Entry) (bool, error)) error {
+	// What is sought is mostly among the last few.
+	for filter.NewestFirst, filter.Limit = true, 4; ; filter.Limit = min(4*filter.Limit, 256) {
+		entries, err := a.entries(ctx, filter)
+		for _, e := range entries {
+			filter.Before = e.Seq
+			if more, err := visit(e); err != nil || !more {
+				return err
+			}
+		}
+		if len(entries) < filter.Limit {
+			return err
 		}
 	}
-	return records, err
 }
 
 // Finding a decision by anything but its whole fingerprint means reading them, so it looks only this far back.
@@ -88,28 +110,58 @@ const (
 
 // Record returns the newest decision whose fingerprint or change id is id, or starts with it.
 func (a *App) Record(ctx context.Context, id string) (Record, error) {
-	const scheme, run = "sha256:", 100
+	r, err := a.find(ctx, id)
+	return Record{r.entry.Seq, r.entry.Time, r.entry.Actor, r.Decision, r.Diff, r.Origin}, err
+}
+
+func (a *App) find(ctx context.Context, id string) (r stored, err error) {
+	const scheme = "sha256:"
 	id = scheme + strings.TrimPrefix(id, scheme)
-	records, err := a.readRecords(ctx, journal.Filter{Subject: id, Limit: 1})
-	if len(records) > 0 {
-		return records[0], nil
+	if r.entry, err = a.seek(ctx, id, len(id) >= len(scheme)+shortestID); err != nil {
+		return r, err
 	}
-	for before, read := int64(0), 0; err == nil && read < recordsSought && len(id) >= len(scheme)+shortestID; read += run {
-		records, err = a.readRecords(ctx, journal.Filter{Before: before, Limit: run})
-		for _, r := range records {
-			if before = r.Seq; strings.HasPrefix(r.Decision.Fingerprint, id) || strings.HasPrefix(r.Decision.ChangeID, id) {
-				return r, nil
-			}
-		}
-		if len(records) < run {
-			break
-		}
-	}
-	if err == nil {
-		err = problem.Problem{Code: CodeNotFound, Message: "no decision is recorded for " + id,
+	if r.entry.Seq == 0 {
+		return r, problem.Problem{Code: CodeNotFound, Message: "no decision is recorded for " + id,
 			Remedy: fmt.Sprintf("Give a fingerprint or a change id, or at least its first %d digits.", shortestID)}
 	}
-	return Record{}, err
+	r.decisionBody, err = bodyOf[decisionBody](r.entry)
+	return r, err
+}
+
+func (a *App) seek(ctx context.Context, id string, long bool) (found journal.Entry, err error) {
+	named, err := a.entries(ctx, journal.Filter{Subject: id, Limit: 1, NewestFirst: true})
+	if err != nil || !long {
+		return found, err
+	}
+	if len(named) > 0 && named[0].Kind == DecisionKind {
+		return named[0], nil
+	}
+	read, marker := 0, []byte(`"change_id":"`+id)
+	err = a.walkBack(ctx, journal.Filter{Kinds: []string{DecisionKind}}, func(e journal.Entry) (bool, error) {
+		// The decision's own change id is the first in the body.
+		at := bytes.Index(e.Body, []byte(`"change_id":"`))
+		if read++; strings.HasPrefix(e.Subject, id) || at >= 0 && bytes.HasPrefix(e.Body[at:], marker) {
+			found = e
+		}
+		return found.Seq == 0 && read < recordsSought, nil
+	})
+	if err != nil || found.Seq != 0 {
+		return found, err
+	}
+	// A request can outlast those decisions, and names one of its own.
+	var fingerprint string
+	err = a.walkBack(ctx, journal.Filter{Kinds: []string{approvalKind}}, func(e journal.Entry) (bool, error) {
+		if read++; !strings.HasPrefix(e.Subject, id) {
+			return read < 2*recordsSought, nil
+		}
+		event, err := bodyOf[approval.Event](e)
+		fingerprint = event.Fingerprint
+		return false, err
+	})
+	if err != nil || fingerprint == "" {
+		return found, err
+	}
+	return a.seek(ctx, fingerprint, true)
 }
 
 // RecordSummary is a recorded decision in a line.
@@ -128,16 +180,20 @@ type RecordSummary struct {
 
 // Records lists decisions, newest first: those before a sequence number, unless that is zero.
 func (a *App) Records(ctx context.Context, before int64, limit int) ([]RecordSummary, error) {
-	records, err := a.readRecords(ctx, journal.Filter{Before: before, Limit: limit})
-	summaries := make([]RecordSummary, len(records))
-	for i, r := range records {
+	entries, err := a.entries(ctx, journal.Filter{Kinds: []string{DecisionKind}, NewestFirst: true, Before: before, Limit: limit})
+	summaries := make([]RecordSummary, len(entries))
+	for i, e := range entries {
+		r, err := bodyOf[decisionBody](e)
+		if err != nil {
+			return nil, err
+		}
 		d, rules := r.Decision, []string{}
 		for _, f := range d.Findings {
 			if !slices.Contains(rules, f.Rule) {
 				rules = append(rules, f.Rule)
 			}
 		}
-		summaries[i] = RecordSummary{r.Seq, r.Time, r.Actor, d.Decision, d.Summary, d.ChangeID, d.Fingerprint, rules, len(d.Checked.Files)}
+		summaries[i] = RecordSummary{e.Seq, e.Time, e.Actor, d.Decision, d.Summary, d.ChangeID, d.Fingerprint, rules, len(d.Checked.Files)}
 	}
 	return summaries, err
 }

@@ -9,12 +9,16 @@ const (
 	Agent = "agent"
 	// CI is held by a build server.
 	CI = "ci"
+	// OnCall may waive any finding, and sign a request that was escalated.
+	OnCall = "on-call"
 )
 
 // Identity comes from a credential, never from a request. The zero Identity is that of a caller who gave none.
 type Identity struct {
 	Name  string   `json:"name"`
 	Roles []string `json:"roles"`
+	// AtTerminal marks a person who has just answered a prompt on this machine. No credential gives it.
+	AtTerminal bool `json:"-"`
 }
 
 // Has reports whether the identity holds a role.

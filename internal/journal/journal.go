@@ -40,13 +40,13 @@ func (j *Journal) Read(ctx context.Context, filter Filter) ([]Entry, error) {
 	return j.backend.Read(ctx, filter)
 }
 
-// Append adds one entry after whatever the head is.
-func (j *Journal) Append(ctx context.Context, draft Draft) (Entry, error) {
-	entries, err := j.extend(ctx, func() ([]Draft, error) { return []Draft{draft}, nil })
+// Append adds entries, all or none, after whatever the head is, and returns the last.
+func (j *Journal) Append(ctx context.Context, draft Draft, more ...Draft) (Entry, error) {
+	entries, err := j.extend(ctx, func() ([]Draft, error) { return append([]Draft{draft}, more...), nil })
 	if err != nil {
 		return Entry{}, err
 	}
-	return entries[0], nil
+	return entries[len(more)], nil
 }
 
 // Update gives fold the entries that filter selects and appends the drafts that it returns, as

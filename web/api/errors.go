@@ -31,6 +31,7 @@ var statuses = map[string]int{
 	team.CodeSourcesMissing: http.StatusConflict,
 	team.CodeSharedTaken:    http.StatusConflict,
 	team.CodeNotPublished:   http.StatusNotFound,
+	"CONFLICT":              http.StatusConflict,
 	"TOO_LARGE":             http.StatusRequestEntityTooLarge,
 	"RATE_LIMITED":          http.StatusTooManyRequests,
 	"INTERNAL_ERROR":        http.StatusInternalServerError,

@@ -39,6 +39,12 @@ func get[Reply any](path, summary string, handle func(*call) (Reply, error), par
 		handle: func(c *call) (any, error) { return handle(c) }}
 }
 
+func remove[Reply any](path, summary string, handle func(*call) (Reply, error)) route {
+	r := get(path, summary, handle)
+	r.method = http.MethodDelete
+	return r
+}
+
 // post takes a JSON body. A Request that embeds diffBody may also come as a raw diff.
 func post[Request, Reply any](path, summary string, handle func(*call, Request) (Reply, error), params ...param) route {
 	_, takesDiff := any(new(Request)).(interface{ setDiff([]byte) })

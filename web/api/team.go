@@ -1,9 +1,6 @@
 package api
 
 import (
-	"net/http"
-	"reflect"
-
 	"bizguard/decide"
 	"bizguard/internal/identity"
 	"bizguard/internal/problem"
@@ -26,16 +23,12 @@ func teamRoutes() []route {
 				}
 				return c.app.Publish(c.ctx, c.who.Name, p)
 			}),
-		{
-			method: http.MethodDelete, path: team.RepositoriesRoute + "/{name}", reply: reflect.TypeFor[team.Outcome](),
-			summary: "Take a repository out of the workspace. It takes the role ci.",
-			handle: func(c *call) (any, error) {
-				if err := mayPublish(c.who); err != nil {
-					return nil, err
-				}
-				return c.app.Withdraw(c.ctx, c.who.Name, c.Param("name"))
-			},
-		},
+		remove(team.RepositoriesRoute+"/{name}", "Take a repository out of the workspace. It takes the role ci.", func(c *call) (team.Outcome, error) {
+			if err := mayPublish(c.who); err != nil {
+				return team.Outcome{}, err
+			}
+			return c.app.Withdraw(c.ctx, c.who.Name, c.Param("name"))
+		}),
 		post(team.ManifestsRoute, "Offer the list of one state's files, and learn whose content is missing.", func(c *call, offer team.Offer) (team.Receipt, error) {
 			registry, err := c.app.Registry()
 			if err != nil {
