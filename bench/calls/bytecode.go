@@ -26,7 +26,7 @@ type method struct {
 // call is an invoke instruction, or the method that an invokedynamic refers to.
 type call struct {
 	owner, name, descriptor string
-	offset, line int
+	offset, line            int
 }
 
 type bytecode map[string]*class
