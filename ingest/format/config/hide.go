@@ -27,9 +27,10 @@ func HideSecrets(file string, lines []string) {
 		}
 		key, value := parts[2], parts[4]
 		// A container's environment has the key on the line before.
-		if key == "name" {
+		switch key {
+		case "name":
 			named = strings.Trim(value, `"' `)
-		} else if key == "value" {
+		case "value":
 			key = named
 		}
 		lines[i] = parts[1] + parts[2] + parts[3] + redaction().ReplaceAllString(Redact(key, value), "[hidden]")
