@@ -91,7 +91,7 @@ type Impact struct {
 	Reaches []string `json:"reaches"`
 }
 
-// EstimateTokens errs high for the usual tokenizers: one token for three ASCII bytes, or for two bytes of other text.
+// EstimateTokens counts one token for three ASCII bytes, or for two bytes of other text.
 func EstimateTokens(text []byte) int {
 	sixths := 0
 	for _, b := range text {
