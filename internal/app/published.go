@@ -66,8 +66,7 @@ func (a *App) Publish(ctx context.Context, actor string, p team.Publication) (te
 	if err != nil {
 		return team.Outcome{}, err
 	}
-	defer a.catchUp()
-	return registry.Publish(ctx, actor, p)
+	return a.following(registry.Publish(ctx, actor, p))
 }
 
 // Withdraw takes a repository out of the workspace.
@@ -76,8 +75,14 @@ func (a *App) Withdraw(ctx context.Context, actor, name string) (team.Outcome, e
 	if err != nil {
 		return team.Outcome{}, err
 	}
-	defer a.catchUp()
-	return registry.Withdraw(ctx, actor, name)
+	return a.following(registry.Withdraw(ctx, actor, name))
+}
+
+func (a *App) following(outcome team.Outcome, err error) (team.Outcome, error) {
+	if err == nil {
+		a.catchUp()
+	}
+	return outcome, err
 }
 
 // CheckProposal is Check for a change to one repository among the published ones.

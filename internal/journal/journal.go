@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -9,6 +10,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -24,10 +26,26 @@ type Journal struct {
 	backend Backend
 	// Now stamps new entries. Replace it only before the first use.
 	Now func() time.Time
+
+	// turn lets one goroutine write at a time, since the others would only conflict with it.
+	turn  chan struct{}
+	mutex sync.Mutex
+	// waiting are the appends that whoever has the next turn writes together.
+	waiting []*pending
+}
+
+// A pending append is changed only by the goroutine that has the turn.
+type pending struct {
+	drafts []Draft
+	done   bool
+	entry  Entry
+	err    error
 }
 
 // New returns the journal kept in backend.
-func New(backend Backend) *Journal { return &Journal{backend: backend, Now: time.Now} }
+func New(backend Backend) *Journal {
+	return &Journal{backend: backend, Now: time.Now, turn: make(chan struct{}, 1)}
+}
 
 // Close releases the back end.
 func (j *Journal) Close() error { return j.backend.Close() }
@@ -41,17 +59,56 @@ func (j *Journal) Read(ctx context.Context, filter Filter) ([]Entry, error) {
 }
 
 // Append adds entries, all or none, after whatever the head is, and returns the last.
+// Appends that wait at the same time share one write.
 func (j *Journal) Append(ctx context.Context, draft Draft, more ...Draft) (Entry, error) {
-	entries, err := j.extend(ctx, func() ([]Draft, error) { return append([]Draft{draft}, more...), nil })
-	if err != nil {
+	mine := &pending{drafts: append([]Draft{draft}, more...)}
+	// A draft that cannot be sealed must not fail others' appends.
+	trial, err := seal(Head{}, time.Time{}, mine.drafts)
+	if err = cmp.Or(err, ctx.Err()); err != nil {
 		return Entry{}, err
 	}
-	return entries[len(more)], nil
+	for i, e := range trial {
+		mine.drafts[i].Body = e.Body
+	}
+	j.mutex.Lock()
+	j.waiting = append(j.waiting, mine)
+	j.mutex.Unlock()
+
+	j.turn <- struct{}{}
+	defer func() { <-j.turn }()
+	if !mine.done {
+		j.writeWaiting(context.WithoutCancel(ctx))
+	}
+	return mine.entry, mine.err
+}
+
+func (j *Journal) writeWaiting(ctx context.Context) {
+	j.mutex.Lock()
+	batch := j.waiting
+	j.waiting = nil
+	j.mutex.Unlock()
+	var drafts []Draft
+	for _, p := range batch {
+		drafts = append(drafts, p.drafts...)
+	}
+	entries, err := j.extend(ctx, func() ([]Draft, error) { return drafts, nil })
+	for _, p := range batch {
+		if p.done, p.err = true, err; err == nil {
+			p.entry, entries = entries[len(p.drafts)-1], entries[len(p.drafts):]
+		}
+	}
 }
 
 // Update gives fold the entries that filter selects and appends the drafts that it returns, as
-// one step: if anything was appended in between, fold runs again. It must have no other effects.
+// one step: if anything was appended in between, fold runs again. It must have no other effects,
+// and must not write to the journal.
 func (j *Journal) Update(ctx context.Context, filter Filter, fold func([]Entry) ([]Draft, error)) ([]Entry, error) {
+	select {
+	case j.turn <- struct{}{}:
+		defer func() { <-j.turn }()
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
 	return j.extend(ctx, func() ([]Draft, error) {
 		seen, err := j.backend.Read(ctx, filter)
 		if err != nil {

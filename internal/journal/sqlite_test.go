@@ -6,7 +6,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -143,5 +145,26 @@ func BenchmarkOpenAndAppend(b *testing.B) {
 		if err := appendOnce(path); err != nil {
 			b.Fatal(err)
 		}
+	}
+}
+
+func TestAppendsAtOnceEachGetTheirOwnEntry(t *testing.T) {
+	j, err := journal.Open(filepath.Join(t.TempDir(), "journal.db"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer j.Close()
+	var group sync.WaitGroup
+	for i := range 40 {
+		group.Go(func() {
+			draft := journal.Draft{Kind: []string{"note", ""}[i%2], Subject: strconv.Itoa(i)}
+			if e, err := j.Append(t.Context(), draft); (err != nil) != (draft.Kind == "") || err == nil && e.Subject != draft.Subject {
+				t.Errorf("append %d: %v, %v", i, e, err)
+			}
+		})
+	}
+	group.Wait()
+	if head, err := j.Verify(t.Context()); err != nil || head.Seq != 20 {
+		t.Error(head, err)
 	}
 }
