@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"bizguard/decide"
 	"bizguard/ingest/source"
@@ -20,9 +21,11 @@ import (
 type published struct {
 	mutex    sync.Mutex
 	registry *team.Registry
-	// behind is set while a round of catching up is owed, and busy while one runs.
-	behind, busy, closed bool
-	rounds               sync.WaitGroup
+	timer    *time.Timer
+
+	// linking is held while catching up, and guards closed.
+	linking sync.Mutex
+	closed  bool
 }
 
 // Registry returns the repositories that are published in the journal.
@@ -108,37 +111,38 @@ func nothingPublished() error {
 	return problem.Problem{Code: team.CodeNotPublished, Message: "no repository is published on the server", Remedy: "Run `bizguard publish`."}
 }
 
+// quiet is how long catching up waits for more commits, as while a folder of clones is published.
+const quiet = 3 * time.Second
+
 // catchUp links the latest commits in the background and shows them in Neo4j, so that the next check
-// does not wait for that. No answer depends on it. Many calls in a row cost two rounds.
+// does not wait for that. No answer depends on it.
 func (a *App) catchUp() {
+	if !a.serving {
+		return
+	}
 	p := &a.published
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	if p.behind = true; p.busy || p.closed || !a.serving {
+	if p.timer != nil {
+		p.timer.Reset(quiet)
 		return
 	}
-	p.busy = true
-	p.rounds.Go(func() {
-		for p.nextRound() {
-			if err := a.linkLatest(context.Background()); err != nil {
-				slog.Warn("the latest commits will be linked when they are next needed", "error", err)
-			}
+	p.timer = time.AfterFunc(quiet, func() {
+		p.linking.Lock()
+		defer p.linking.Unlock()
+		if p.closed {
+			return
+		}
+		if err := a.linkLatest(context.Background()); err != nil {
+			slog.Warn("the latest commits will be linked when they are next needed", "error", err)
 		}
 	})
 }
 
-func (p *published) nextRound() bool {
-	p.mutex.Lock()
-	defer p.mutex.Unlock()
-	p.busy, p.behind = p.behind && !p.closed, false
-	return p.busy
-}
-
 func (p *published) close() {
-	p.mutex.Lock()
+	p.linking.Lock()
+	defer p.linking.Unlock()
 	p.closed = true
-	p.mutex.Unlock()
-	p.rounds.Wait()
 }
 
 func (a *App) linkLatest(ctx context.Context) error {
