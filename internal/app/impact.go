@@ -10,6 +10,7 @@ import (
 	"bizguard/ingest/extract/organization"
 	"bizguard/ingest/link"
 	"bizguard/ingest/patch"
+	"bizguard/ingest/source"
 	"bizguard/ingest/workspace"
 	"bizguard/query"
 )
@@ -35,8 +36,7 @@ type ImpactReport struct {
 
 const maxImpactTests = 50
 
-// Impact follows a symbol or a change to what depends on it.
-func (a *App) Impact(ctx context.Context, r ImpactRequest) (ImpactReport, error) {
+func (a *App) impact(ctx context.Context, r ImpactRequest) (ImpactReport, error) {
 	if r.Symbol != "" {
 		return WithState(ctx, a, r.Revisions, func(s *State) (ImpactReport, error) {
 			seeds, err := query.Resolve(ctx, s.Program, r.Symbol)
@@ -55,6 +55,10 @@ func (a *App) Impact(ctx context.Context, r ImpactRequest) (ImpactReport, error)
 	if err != nil {
 		return ImpactReport{}, err
 	}
+	return a.impactOf(ctx, change)
+}
+
+func (a *App) impactOf(ctx context.Context, change source.Change) (ImpactReport, error) {
 	return WithSubject(ctx, a, change, func(s decide.Subject) (ImpactReport, error) {
 		state := &State{Tree: s.Before, Snapshot: s.Old, Program: s.Old.Program(), Graph: s.Graph}
 		seeds := []graphdb.Node{}
@@ -96,8 +100,7 @@ type Explanation struct {
 	Unknowns     []graphdb.Unknown     `json:"unknowns"`
 }
 
-// Explain describes the symbol of a name.
-func (a *App) Explain(ctx context.Context, name string) (Explanation, error) {
+func (a *App) explain(ctx context.Context, name string) (Explanation, error) {
 	return WithState(ctx, a, nil, func(s *State) (Explanation, error) {
 		nodes, err := query.Resolve(ctx, s.Program, name)
 		if err != nil {

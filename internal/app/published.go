@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"os"
@@ -91,20 +92,31 @@ func (a *App) following(outcome team.Outcome, err error) (team.Outcome, error) {
 // CheckProposal is Check for a change to one repository among the published ones.
 // A request that cannot be placed there is an error, and no decision.
 func (a *App) CheckProposal(ctx context.Context, actor string, p team.Proposal) (decide.Decision, error) {
-	registry, err := a.Registry()
-	if err != nil {
-		return decide.Decision{}, err
-	}
-	if repositories, err := registry.Repositories(ctx); err != nil {
-		return decide.Decision{}, err
-	} else if len(repositories) == 0 {
-		return decide.Decision{}, nothingPublished()
-	}
-	change, err := registry.Change(ctx, p)
+	change, err := a.place(ctx, p)
 	if err != nil {
 		return decide.Decision{}, err
 	}
 	return a.Check(ctx, Request{Change: &change, Actor: actor})
+}
+
+// ImpactOfProposal is Impact for a change to one repository among the published ones.
+func (a *App) ImpactOfProposal(ctx context.Context, p team.Proposal) (ImpactReport, error) {
+	change, err := a.place(ctx, p)
+	if err != nil {
+		return ImpactReport{}, err
+	}
+	return a.impactOf(ctx, change)
+}
+
+func (a *App) place(ctx context.Context, p team.Proposal) (source.Change, error) {
+	registry, err := a.Registry()
+	if err != nil {
+		return source.Change{}, err
+	}
+	if repositories, err := registry.Repositories(ctx); err != nil || len(repositories) == 0 {
+		return source.Change{}, cmp.Or(err, nothingPublished())
+	}
+	return registry.Change(ctx, p)
 }
 
 func nothingPublished() error {

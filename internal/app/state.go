@@ -97,11 +97,6 @@ func (a *App) Index(ctx context.Context, rebuild bool) (IndexSummary, error) {
 	})
 }
 
-// Services returns the map of services and their links.
-func (a *App) Services(ctx context.Context) (query.ServiceMap, error) {
-	return WithState(ctx, a, nil, func(s *State) (query.ServiceMap, error) { return query.Services(s.Program), nil })
-}
-
 // FullGraph returns every node, edge and unknown.
 func (a *App) FullGraph(ctx context.Context) (query.FullGraph, error) {
 	return WithState(ctx, a, nil, func(s *State) (query.FullGraph, error) { return query.Full(ctx, s.Graph) })

@@ -22,10 +22,11 @@ import (
 
 // The server's routes, below /api/v1.
 const (
-	RepositoriesRoute = "/repositories"
-	ManifestsRoute    = "/manifests"
-	SourcesRoute      = "/sources"
-	ProposalsRoute    = "/proposals"
+	RepositoriesRoute   = "/repositories"
+	ManifestsRoute      = "/manifests"
+	SourcesRoute        = "/sources"
+	ProposalsRoute      = "/proposals"
+	ProposalImpactRoute = "/proposals/impact"
 )
 
 const (
@@ -121,9 +122,14 @@ func (c *Client) Withdraw(ctx context.Context, name string) (outcome Outcome, er
 // Propose has a change to one repository judged.
 func (c *Client) Propose(ctx context.Context, repository string, change source.Change) (*decide.Decision, error) {
 	var decision decide.Decision
-	return c.decided(&decision, c.post(ctx, ProposalsRoute, change.Before, &decision, func(manifest string) any {
+	return c.decided(&decision, c.SendChange(ctx, ProposalsRoute, repository, change, &decision))
+}
+
+// SendChange posts a change to one repository, as a Proposal, and decodes the answer into reply.
+func (c *Client) SendChange(ctx context.Context, route, repository string, change source.Change, reply any) error {
+	return c.post(ctx, route, change.Before, reply, func(manifest string) any {
 		return Proposal{Repository: repository, Base: manifest, Edits: change.Edits}
-	}))
+	})
 }
 
 // Decide has a diff against the server's workspace judged.

@@ -262,3 +262,30 @@ func TestAServerOfOneFolderAnswersAsALocalCheckDoes(t *testing.T) {
 		w.equal(string(must(json.Marshal(must(w.open(folder, w.server.URL).Check(t.Context(), request))))), string(want))
 	}
 }
+
+func TestQuestionsAboutTheGraphGoToTheServerToo(t *testing.T) {
+	w := newWorld(t, t.TempDir())
+	w.write(core, team.SettingFile, "url: "+w.server.URL)
+	w.ok(w.Commit(core))
+	w.publish("", app.PublishRequest{})
+	must(team.SignIn(t.Context(), w.server.URL, w.agent))
+	w.edit(core, service, "idempotencyStore.check(idempotencyKey);", "")
+	a := w.open(core, "")
+	answers := func() []any {
+		return []any{
+			must(a.Explain(t.Context(), "RedemptionService.redeem")), must(a.Services(t.Context())),
+			must(a.Impact(t.Context(), app.ImpactRequest{Symbol: "RedemptionService.redeem"})), must(a.Impact(t.Context(), app.ImpactRequest{})),
+		}
+	}
+	mentions := func(answer any) string {
+		text := string(must(json.Marshal(answer)))
+		return fmt.Sprint(strings.Contains(text, "CouponClient"), strings.Contains(text, "SERVER_NOT_USED"))
+	}
+	for _, answer := range answers() {
+		w.equal(mentions(answer), "true false")
+	}
+	w.server.Close()
+	for _, answer := range answers() {
+		w.equal(mentions(answer), "false true")
+	}
+}

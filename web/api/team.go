@@ -2,6 +2,7 @@ package api
 
 import (
 	"bizguard/decide"
+	"bizguard/internal/app"
 	"bizguard/internal/identity"
 	"bizguard/internal/problem"
 	"bizguard/internal/team"
@@ -42,6 +43,9 @@ func teamRoutes() []route {
 				return struct{}{}, err
 			}
 			return struct{}{}, registry.Store(c.ctx, sources)
+		}),
+		post(team.ProposalImpactRoute, "Get what depends on edits to one repository.", func(c *call, p team.Proposal) (app.ImpactReport, error) {
+			return c.app.ImpactOfProposal(c.ctx, p)
 		}),
 		post(team.ProposalsRoute, "Judge edits to one repository, on their own base and beside the others' latest commits.",
 			func(c *call, p team.Proposal) (decide.Decision, error) {
