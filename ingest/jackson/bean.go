@@ -258,14 +258,14 @@ func (m *Mapper) custom(annotations link.Annotations) *shape.Shape {
 	if m.reads() {
 		name = "JsonDeserialize"
 	}
-	for _, using := range annotations.Find(name).Types("using") {
-		switch {
-		case m.reads():
-			return &shape.Shape{Kind: shape.Any}
-		case using.Is("ToStringSerializer"):
-			return &shape.Shape{Kind: shape.String, Format: shape.Digits}
-		}
-		return &shape.Shape{Kind: shape.Ref, Name: using.String()}
+	switch using := annotations.Find(name).Types("using"); {
+	case len(using) == 0:
+		return nil
+	case m.reads():
+		return &shape.Shape{Kind: shape.Any}
+	case using[0].Is("ToStringSerializer"):
+		return &shape.Shape{Kind: shape.String, Format: shape.Digits}
+	default:
+		return &shape.Shape{Kind: shape.Ref, Name: using[0].String()}
 	}
-	return nil
 }

@@ -246,12 +246,14 @@ func (m *Mapper) declared(name string, t *link.Type) *shape.Shape {
 	if s.Kind == shape.Object || s.Kind == shape.Enum {
 		s.Name = name
 	}
-	s.Place = shape.Place{File: c.File.Path, Line: c.Line()}
+	s.Place = shape.Place{File: c.File.Path, Line: c.Decl.Line}
 	return s
 }
 
+// placeOf notes no dependency on the line, or a comment in an envelope would link every controller
+// again. So the lines of shapes are for checks: an extractor must not emit them.
 func placeOf(member *link.Member) shape.Place {
-	return shape.Place{File: member.Class.File.Path, Line: member.Line()}
+	return shape.Place{File: member.Class.File.Path, Line: member.Decl.Line}
 }
 
 // members yields what a class declares or inherits from the workspace, the nearest class's first.

@@ -10,6 +10,9 @@ import (
 	"strconv"
 	"strings"
 
+	"bizguard/ingest/extract/messaging"
+	"bizguard/ingest/extract/rest"
+	"bizguard/ingest/extract/rpc"
 	"bizguard/ingest/facts"
 	"bizguard/ingest/jackson"
 	"bizguard/ingest/link"
@@ -32,10 +35,10 @@ type Party struct {
 
 // The protocols of conversations.
 const (
-	HTTP    = "http"
-	Message = "message"
-	GRPC    = "grpc"
-	Dubbo   = "dubbo"
+	HTTP    = rest.HTTP
+	Message = messaging.Message
+	GRPC    = rpc.GRPC
+	Dubbo   = rpc.Dubbo
 )
 
 // Speaks reports whether a port is a side of a conversation.

@@ -289,12 +289,12 @@ func (c *check) drift(was, now *description, nodes []string, edited bool) {
 			}) {
 				continue
 			}
-			described := cmp.Or(d.Written, d.Read)
+			described := d.Written
 			if d.channel == response {
-				described = cmp.Or(d.Read, d.Written)
+				described = d.Read
 			}
 			at := o.Place
-			if described != nil && described.Symbol == "" && described.File != "" {
+			if described != nil && described.File != "" {
 				at = described.Place
 			}
 			evidence := c.evidence(c.After, at.File, at.Line, "the description disagrees here")

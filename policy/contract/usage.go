@@ -50,6 +50,7 @@ func (c *check) use(p *wire.Party, path string) (effect, []policy.Evidence) {
 	return c.useOfField(p, field, wire.ClassOf(holder))
 }
 
+// useOfField looks for any use of a field by a party's service, and for any of its class, if one is given.
 func (c *check) useOfField(p *wire.Party, field *shape.Field, class string) (effect, []policy.Evidence) {
 	var evidence []policy.Evidence
 	add := func(file string, line int, verb string) {

@@ -156,8 +156,8 @@ func (v versions) stillReads(old *wire.Party, path string, now []*wire.Party) (e
 		!strings.HasPrefix(was.Symbol, wire.ClassOf(holder)+"#") {
 		return unnoticed, nil
 	}
-	if e, _ := v.use(old, path); e == breaks && v.readers(now[0], was) != nil {
-		return breaks, v.readers(now[0], was)
+	if e, _ := v.use(old, path); e == breaks {
+		return v.useOfField(now[0], was, "")
 	}
 	return unnoticed, nil
 }

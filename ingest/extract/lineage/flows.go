@@ -137,10 +137,11 @@ func takesAnything(t *link.Type) bool {
 // reflected notes the objects that are given to reflection, directly or through a helper.
 func (f *flows) reflected(b *link.Body, call *facts.Node) {
 	target := b.Target(call)
+	// An envelope's factories are left unread, so that editing one does not link all its callers again.
+	isHelper := target.InWorkspace() && len(target.Class.Decl.TypeParams) == 0
 	for i, arg := range call.Args() {
-		if t := innermost(b.TypeOf(arg)); t == nil || !t.Class.InWorkspace() {
-			continue
-		} else if isReflective(b, call) || target.InWorkspace() && i < len(target.Decl.Params) && takesAnything(target.ParamTypes()[i]) && reflects(target) {
+		t := innermost(b.TypeOf(arg))
+		if isBean(t) && (isReflective(b, call) || isHelper && i < len(target.Decl.Params) && takesAnything(target.ParamTypes()[i]) && reflects(target)) {
 			f.Port(link.Port{Role: link.Declares, Via: "reflection", Keys: []string{ReflectedKey(t.Class.ID())}, Method: b.Member.ID(), Line: call.Line})
 		}
 	}
