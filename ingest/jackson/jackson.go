@@ -10,6 +10,7 @@
 package jackson
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -28,7 +29,7 @@ const (
 	Reads
 	// Validates reads, and then applies Bean Validation.
 	Validates
-	// Fields is for serialisers that take every field by its own name, such as Hessian.
+	// Fields is for serialisers that take every field by its own name, such as Hessian and Gson.
 	Fields
 )
 
@@ -276,7 +277,8 @@ func (m *Mapper) fields(t *link.Type) *shape.Shape {
 	s := &shape.Shape{Kind: shape.Object}
 	for member := range members(t.Class) {
 		if member.IsField() && !member.Has(facts.Transient) && s.Field(member.Name) == nil {
-			s.Fields = append(s.Fields, shape.Field{Name: member.Name, Shape: m.Shape(t.MemberType(member)), Symbol: member.ID(), Place: placeOf(member)})
+			name := cmp.Or(member.Annotations().Find("SerializedName").Text("value"), member.Name)
+			s.Fields = append(s.Fields, shape.Field{Name: name, Shape: m.Shape(t.MemberType(member)), Symbol: member.ID(), Place: placeOf(member)})
 		}
 	}
 	return s

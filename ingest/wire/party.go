@@ -120,7 +120,7 @@ func (p *Party) readJSON(service *link.Service) {
 	if b, call := p.site(); t == nil && taken != nil && call != nil && call.Op == facts.Call {
 		t = token(b, call) // a helper that takes the reply's class
 	}
-	if taken != nil {
+	if taken != nil || !Provides(p.Port) { // a client with no known type may still read the bytes
 		p.declared = document(p.reader.Shape(t))
 	}
 	if p.Takes.Root = p.declared; isLoose(p.reader.Types, p.declared) {

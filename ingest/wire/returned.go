@@ -67,6 +67,9 @@ func (f frame) result(m *link.Member, argument func(int) *shape.Shape) *shape.Sh
 
 func (f frame) returns(n *facts.Node) *shape.Shape {
 	if n.Op == facts.Return {
+		if s := f.serialised(n.Kids[0]); s != nil {
+			return s
+		}
 		return f.value(n.Kids[0])
 	}
 	var all *shape.Shape
@@ -76,6 +79,27 @@ func (f frame) returns(n *facts.Node) *shape.Shape {
 		}
 	}
 	return all
+}
+
+// serialised returns the shape of the object in a handler's return json.serialize(object), or nil.
+func (f frame) serialised(n *facts.Node) *shape.Shape {
+	if f.depth > 1 || n.Op != facts.Call || len(n.Args()) == 0 || !f.body.Member.Type().Is("String") {
+		return nil
+	}
+	mapper := f.Mapper
+	switch {
+	case n.Text == "toJson" || strings.HasPrefix(n.Text, "serialize"): // as Gson does
+		mapper = jackson.For(f.body.Program(), nil, jackson.Fields)
+	case n.Text != "writeValueAsString" && n.Text != "toJSONString" && n.Text != "toJsonString":
+		return nil
+	}
+	for _, arg := range slices.Backward(n.Args()) {
+		t := f.body.TypeOf(arg)
+		if item := cmp.Or(t.Element(), t); item != nil && item.Class.InWorkspace() {
+			return mapper.Shape(t)
+		}
+	}
+	return nil
 }
 
 func (f frame) value(n *facts.Node) *shape.Shape {
