@@ -164,11 +164,13 @@ func (p *Party) input() int {
 	if p.member == nil || p.Request == nil || p.Site != 0 || p.member.IsField() {
 		return -1
 	}
+	// A listener may get it in a library's wrapper.
+	isPayload := func(t *link.Type) bool { return t != nil && t.String() == p.Request.String() }
 	found := -1
 	for i, t := range p.member.ParamTypes() {
 		if annotations := p.member.ParamAnnotations(i); annotations.Find("RequestBody", "Payload") != nil {
 			return i
-		} else if found < 0 && annotations.Find("Header", "PathVariable", "RequestParam", "PathParam", "QueryParam") == nil && t.String() == p.Request.String() {
+		} else if found < 0 && annotations.Find("Header", "PathVariable", "RequestParam", "PathParam", "QueryParam") == nil && slices.ContainsFunc([]*link.Type{t, t.Arg(0), t.Arg(1)}, isPayload) {
 			found = i
 		}
 	}

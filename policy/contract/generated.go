@@ -266,7 +266,7 @@ func mentions(file *link.File, names []string) (lines []int) {
 	for _, m := range file.Members() {
 		if b := m.Body(); b != nil {
 			for n := range b.Root.All() {
-				if n.Text != "" && n.Op != facts.String && slices.Contains(names, n.Text) && !b.Target(n).InWorkspace() {
+				if n.Text != "" && n.Op != facts.String && slices.Contains(names, n.Text) && b.Target(n) == nil {
 					lines = append(lines, n.Line)
 				}
 			}

@@ -2,6 +2,7 @@ package contract
 
 import (
 	"slices"
+	"strings"
 
 	"bizguard/graphdb"
 	"bizguard/ingest/extract/lineage"
@@ -47,7 +48,21 @@ func (c *check) use(p *wire.Party, path string) (effect, []policy.Evidence) {
 	if field == nil || field.Symbol == "" {
 		return mayBreak, []policy.Evidence{c.evidence(p.Program, escape.File, escape.Line, p.Service, "hands it on here")}
 	}
-	return c.useOfField(p, field, wire.ClassOf(holder))
+	if e, evidence := c.useOfField(p, field, wire.ClassOf(holder)); e != unnoticed {
+		return e, evidence
+	}
+	// A library that the value passes through may have lost its type, so that no read resolves.
+	_, name, _ := strings.Cut(field.Symbol, "#")
+	capital := strings.ToUpper(name[:1]) + name[1:]
+	for _, use := range p.Uses() {
+		if use.How != wire.Escapes {
+			continue
+		}
+		if lines := mentions(p.Program.File(use.File), []string{"get" + capital, "is" + capital}); lines != nil {
+			return mayBreak, []policy.Evidence{c.evidence(p.Program, use.File, lines[0], p.Service, "may read", name, "here")}
+		}
+	}
+	return unnoticed, nil
 }
 
 // useOfField looks for any use of a field by a party's service, and for any of its class, if one is given.

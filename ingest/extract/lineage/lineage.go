@@ -152,6 +152,9 @@ func (c crossing) flow(from, to, file string, line int) {
 }
 
 func (c crossing) untyped(writer, reader *wire.Party, direction shape.Direction, operation string) {
+	if c.client.Role == link.Consumes && c.client.Request == nil {
+		return
+	}
 	report := func(party *wire.Party, at shape.Place, path, complaint string) {
 		what := strings.TrimSpace(string(direction) + " " + path)
 		if c.first(party.Method, operation+what) {
