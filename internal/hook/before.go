@@ -1,0 +1,162 @@
+package hook
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"bizguard/decide"
+	"bizguard/decide/report"
+	"bizguard/guard"
+	"bizguard/ingest"
+	"bizguard/ingest/source"
+	"bizguard/internal/app"
+	"bizguard/internal/host"
+	"bizguard/policy"
+)
+
+// before guards a call and, if it edits files, judges the edit.
+func (c *call) before(ctx context.Context) (reply host.Reply) {
+	// The beginning has to be known before the call changes anything.
+	if _, err := c.enter(c.guard); err != nil && c.session.first("beginning") {
+		reply.Model = unchecked("how the workspace stands, so the check at the stop may miss commits", err)
+	}
+	heed := func(v guard.Verdict) {
+		if v.Action == guard.Deny {
+			reply = host.Reply{Refuse: true}
+		}
+		reply.Ask, reply.Model = reply.Ask || v.Action == guard.AskUser, paragraphs(reply.Model, v.Message())
+	}
+	if c.Command != "" {
+		heed(c.guard.BeforeShell(guard.Shell{Command: c.Command, Dir: c.CommandDir, CanAsk: c.Host.CanAsk}))
+	}
+	for _, w := range c.Writes {
+		if w.Action == host.Delete {
+			heed(c.guard.BeforeDelete(c.Host.CanAsk, w.Path))
+		} else {
+			heed(c.guard.BeforeWrite(guard.Write{Path: w.Path, Content: w.Text, Whole: w.Action == host.Overwrite, CanAsk: c.Host.CanAsk}))
+		}
+		if reply.Refuse {
+			return reply
+		}
+	}
+	findings, err := c.judgeWrites(ctx)
+	if err != nil {
+		reply.User = unchecked("this edit", err)
+		reply.Model = paragraphs(reply.Model, reply.User)
+		return reply
+	}
+	// Only a declared rule can be broken by one edit alone. A contract is mended by the edits that follow.
+	if broken := those(findings, func(f policy.Finding) bool { return f.Decision == policy.Block && declared(f) }); len(broken) > 0 {
+		return host.Reply{Refuse: true, Model: paragraphs("BizGuard BLOCK: this edit breaks a blocking rule, and was not written.", rendered(broken),
+			"Change the edit so that the rule holds. To move a check, add it in its new place before you take it from the old one. "+
+				"No approval lifts this, and the same change made through the shell is caught when you stop.")}
+	}
+	if news := c.untold(findings); len(news) > 0 {
+		reply.Model = paragraphs(reply.Model, "BizGuard let this edit through, but found the following. "+
+			"If your next edits settle it, carry on: all is judged again when you stop.", rendered(news))
+	}
+	return reply
+}
+
+func declared(f policy.Finding) bool { return !strings.Contains(f.Rule, "/") }
+
+func those(findings []policy.Finding, chosen func(policy.Finding) bool) []policy.Finding {
+	return slices.DeleteFunc(slices.Clone(findings), func(f policy.Finding) bool { return !chosen(f) })
+}
+
+// untold returns the findings that are news to the model. Secrets are the guard's to judge, which knows what git ignores.
+func (c *call) untold(findings []policy.Finding) []policy.Finding {
+	return those(findings, func(f policy.Finding) bool {
+		return (f.Decision != policy.Allow || declared(f)) && !strings.HasPrefix(f.Rule, "secret/") && c.session.first("edit", f.Rule, f.File, f.Subject)
+	})
+}
+
+// rendered writes the first few findings as `check` does.
+func rendered(findings []policy.Finding) string {
+	const shown = 4
+	var text strings.Builder
+	page := report.Page{Writer: &text}
+	for _, f := range findings[:min(shown, len(findings))] {
+		page.Finding(f)
+	}
+	if len(findings) > shown {
+		page.Line("... and %s more.", decide.Count(len(findings)-shown, "finding"))
+	}
+	return strings.TrimSpace(text.String())
+}
+
+// judgeWrites returns what the call's edit alone makes worse. Files that no analysis reads wait for the stop.
+func (c *call) judgeWrites(ctx context.Context) ([]policy.Finding, error) {
+	for _, w := range c.Writes {
+		path := resolved(w.Path)
+		g, err := guard.Open(existing(path))
+		if err != nil {
+			return nil, err
+		}
+		root, err := c.enter(g)
+		if err != nil {
+			return nil, err
+		}
+		name, err := filepath.Rel(root, path)
+		if name = filepath.ToSlash(name); err != nil || !filepath.IsLocal(name) || !ingest.Wanted(name) {
+			continue
+		}
+		// A patch is judged whole, and any other call has one write.
+		return withApp(ctx, c, root, writePatience, func(ctx context.Context, a *app.App) ([]policy.Finding, error) {
+			change, err := c.changeOf(a, w, name)
+			if err != nil || len(change.Edits) == 0 {
+				return nil, err
+			}
+			return a.Preview(ctx, change)
+		})
+	}
+	return nil, nil
+}
+
+// resolved follows the links in as much of a path as exists.
+func resolved(path string) string {
+	if real, err := filepath.EvalSymlinks(path); err == nil {
+		return real
+	}
+	if path == filepath.Dir(path) {
+		return path
+	}
+	return filepath.Join(resolved(filepath.Dir(path)), filepath.Base(path))
+}
+
+func (c *call) changeOf(a *app.App, w host.Write, name string) (change source.Change, err error) {
+	if patch := c.Patch; patch != "" {
+		for _, w := range c.Writes {
+			patch = strings.ReplaceAll(patch, ": "+w.Path+"\n", ": "+resolved(w.Path)+"\n")
+		}
+		return a.Change(app.Request{Diff: []byte(patch)})
+	}
+	if change.Before, err = a.Workspace.Current(); err != nil {
+		return change, err
+	}
+	held, err := source.ReadAll(change.Before, name)
+	if err != nil {
+		return change, err
+	}
+	old, exists := held[name]
+	if !exists && (w.Action == host.Delete || existsOnDisk(w.Path)) {
+		return change, nil // no build reads it
+	}
+	text, err := w.Apply(string(source.Text(old)))
+	edit := source.Edit{NewPath: name, Old: old, New: []byte(text)}
+	if exists {
+		edit.OldPath = name
+	}
+	if w.Action == host.Delete {
+		edit.NewPath, edit.New = "", nil
+	}
+	change.Edits = []source.Edit{edit}
+	return change, err
+}
+
+func existsOnDisk(path string) bool {
+	_, err := filepath.EvalSymlinks(path)
+	return err == nil
+}
