@@ -153,10 +153,10 @@ func (w *walker) compared(x, y *logic.Term, relation func(a, b *logic.Term) logi
 		return relation(x, y)
 	}
 	a, b := order.Args[0], order.Args[1]
-	switch below, same, above := test(-1), test(0), test(1); {
-	case below == above:
+	switch below, same, above := test(-1), test(0), test(1); below {
+	case above:
 		return w.If(w.Equal(a, b), same, below)
-	case below == same:
+	case same:
 		return w.If(w.Less(b, a), above, below)
 	default:
 		return w.If(w.Less(a, b), below, above)

@@ -18,10 +18,10 @@ type Turn struct {
 func (t Turn) Cond(s *logic.Space) logic.Cond { return s.And(t.When, t.Test^logic.Of(!t.Taken)) }
 
 func (t Turn) String() string {
-	switch {
-	case t.Node.Op == facts.Catch:
+	switch t.Node.Op {
+	case facts.Catch:
 		return "`" + Spell(t.Node) + "` takes the exception"
-	case t.Node.Op == facts.ForEach:
+	case facts.ForEach:
 		return "`" + Spell(t.Node) + "` may not run at all"
 	}
 	return fmt.Sprintf("`%s` is %t", Spell(t.Node), t.Taken)

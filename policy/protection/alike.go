@@ -108,8 +108,10 @@ func (c *comparison) alike(old, now *logic.Term) bool {
 	}
 	sources := after.sourcesOf(now)
 	for _, atom := range after.atoms { // what a query used to filter by may now be tested
-		if !before.terms[atom] && atom.Kind == logic.Equal && atom.Has(func(t *logic.Term) bool { return t == now }) {
-			sources = append(sources, after.sourcesOf(atom)...)
+		for i, operand := range atom.Args {
+			if atom.Kind == logic.Equal && operand.Kind == logic.Field && operand.Args[0] == now && !atom.Args[1-i].Fixed() && !before.terms[atom] {
+				sources = append(sources, after.sourcesOf(atom.Args[1-i])...)
+			}
 		}
 	}
 	return !slices.ContainsFunc(before.sourcesOf(old), func(source string) bool { return !slices.Contains(sources, source) }) ||
