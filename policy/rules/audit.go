@@ -41,7 +41,17 @@ type Report struct {
 
 	// sites holds the identity of every effect that was examined.
 	sites map[siteID]bool
+	// left counts the effects for which a method leaves a requirement to its callers.
+	left map[summaryID]int
 }
+
+type summaryID struct {
+	method      string
+	requirement int
+}
+
+// uncounted is what a method leaves if it could not be judged by itself.
+const uncounted = -1
 
 // Fault is one requirement that is not proved for one effect, from one entry point.
 type Fault struct {
@@ -62,6 +72,8 @@ type Fault struct {
 	requirement int
 	site        siteID
 	entry       *flow.Method
+	// gaveUp marks a proof that ran out of its bounds.
+	gaveUp bool
 }
 
 // siteID identifies an effect without its line.

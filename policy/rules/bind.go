@@ -23,6 +23,10 @@ type bound struct {
 	tables   []string
 	needs    []need
 	unbound  []string
+	// focus holds the methods that a proof climbs through, unless it is nil.
+	focus map[*flow.Method]bool
+	// nearest holds the edited methods, and their callers up to the first that lead to the effect.
+	nearest map[*flow.Method]bool
 	// lostName says that the change is what unbinds a name.
 	lostName bool
 	// throws gathers the guards that refuse by a throw of their own; those in mustThrow did so before the change.

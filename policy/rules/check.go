@@ -77,7 +77,7 @@ func Check(c *flow.Change, edits []source.Edit, inForce, base []governance.Rule)
 		for _, complaint := range after.unbound {
 			findings = append(findings, unbound(rule, complaint, (!declared || after.lostName) && rule.Enforced()))
 		}
-		findings = slices.Concat(findings, compare(c, before, after), after.reflections(c))
+		findings = slices.Concat(findings, compare(c, edits, before, after), after.reflections(c))
 	}
 	return findings
 }
@@ -104,18 +104,37 @@ func (b *bound) near(c *flow.Change, edits []source.Edit) bool {
 			return true
 		}
 	}
+	return editsData(c, edits)
+}
+
+func editsData(c *flow.Change, edits []source.Edit) bool {
 	return slices.ContainsFunc(edits, func(e source.Edit) bool {
 		f := c.After.Link.File(e.NewPath)
 		return f != nil && f.Facts.Format != "" && len(f.Classes) == 0 // a mapper, a migration, settings
 	})
 }
 
-func compare(c *flow.Change, before, after *bound) []policy.Finding {
+func compare(c *flow.Change, edits []source.Edit, before, after *bound) []policy.Finding {
 	after.watchTables(before.tables)
+	// A mapper or a setting can make an effect of a call in code that is not edited.
+	seeds := edited(c, c.After)
+	if editsData(c, edits) {
+		known := before.places()
+		seeds = append(seeds, slices.DeleteFunc(after.places(), func(m *flow.Method) bool { return slices.Contains(known, c.Earlier(m)) })...)
+	}
+	after.narrow(seeds)
 	is := after.prove()
 	hollowed := slices.ContainsFunc(after.needs, func(n need) bool { return n.Guard != nil && n.Guard.Returns == nil && !after.throws[n.call.text] })
 	if len(is.Faults) == 0 && !hollowed {
 		return nil
+	}
+	if after.focus != nil {
+		seeds = edited(c, c.Before)
+		if before.narrow(seeds); before.focus != nil {
+			for m := range after.focus {
+				before.focus[c.Earlier(m)] = true
+			}
+		}
 	}
 	was := before.prove()
 	if hollowed {
@@ -128,7 +147,12 @@ func compare(c *flow.Change, before, after *bound) []policy.Finding {
 		is = after.prove()
 	}
 	var findings []policy.Finding
-	for _, fault := range worse(c, was, is) {
+	gaveUp := map[int]bool{}
+	for _, fault := range worse(c, was, is, after.hidden(c, was, is)) {
+		if fault.gaveUp && gaveUp[fault.requirement] {
+			continue
+		}
+		gaveUp[fault.requirement] = gaveUp[fault.requirement] || fault.gaveUp
 		finding := after.finding(c, fault)
 		// One finding for an effect and a requirement; its subject names every entry point, so that no waiver covers a new one.
 		at := slices.IndexFunc(findings, func(f policy.Finding) bool {
@@ -143,8 +167,21 @@ func compare(c *flow.Change, before, after *bound) []policy.Finding {
 	return findings
 }
 
+// hidden returns the requirements for which a proof that gave up before, too, could hide something new: a
+// method leaves more to its callers than it did, or one that the edits bear on directly cannot be judged.
+func (b *bound) hidden(c *flow.Change, was, is Report) map[int]bool {
+	hidden := map[int]bool{}
+	for id, count := range is.left {
+		earlier := was.left[summaryID{c.OldID(id.method), id.requirement}]
+		if count == uncounted && (b.focus == nil || b.nearest[c.After.ByID(id.method)]) || earlier != uncounted && count > earlier {
+			hidden[id.requirement] = true
+		}
+	}
+	return hidden
+}
+
 // worse returns the faults after the change that no fault before it accounts for.
-func worse(c *flow.Change, was, is Report) []Fault {
+func worse(c *flow.Change, was, is Report, hidden map[int]bool) []Fault {
 	earlier := func(id siteID) siteID { id.method = c.OldID(id.method); return id }
 	later := func(id siteID) siteID { id.method = c.NewID(id.method); return id }
 	used := make([]bool, len(was.Faults))
@@ -159,7 +196,7 @@ func worse(c *flow.Change, was, is Report) []Fault {
 	} {
 		faults = slices.DeleteFunc(faults, func(now Fault) bool {
 			for i, old := range was.Faults {
-				if !used[i] && old.requirement == now.requirement && old.Entry == c.OldID(now.Entry) && sameSite(old.site, now.site) &&
+				if !used[i] && !(now.gaveUp && hidden[now.requirement]) && old.requirement == now.requirement && old.Entry == c.OldID(now.Entry) && sameSite(old.site, now.site) &&
 					(old.Status == Violated || now.Status == Unknown) && (now.Sibling || !old.Sibling) {
 					used[i] = true
 					return true

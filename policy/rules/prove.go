@@ -30,12 +30,14 @@ type prover struct {
 	relevant map[*flow.Method]bool
 	// partial says that some of those could not be found within the bounds.
 	partial bool
-	watched *flow.Method
-	work    int
+	// hopeless holds the methods whose walk gave up, and their callers, whose walks would contain it.
+	hopeless map[*flow.Method]bool
+	watched  *flow.Method
+	work     int
 }
 
 func (b *bound) prove() Report {
-	r := Report{Rule: b.Rule, Unbound: b.unbound, Effects: []policy.Evidence{}, Symbols: []string{}, Faults: []Fault{}, sites: map[siteID]bool{}}
+	r := Report{Rule: b.Rule, Unbound: b.unbound, Effects: []policy.Evidence{}, Symbols: []string{}, Faults: []Fault{}, sites: map[siteID]bool{}, left: map[summaryID]int{}}
 	var ofEffect []int
 	for i, n := range b.needs {
 		if n.Transitions == nil {
@@ -102,9 +104,12 @@ func (n need) local() bool {
 }
 
 func (p *prover) climb(start []*flow.Method, needs []int, landmarks []*flow.Method) {
+	if start = p.focused(start); len(start) == 0 {
+		return
+	}
 	var complete bool
 	p.relevant, complete = ancestors(landmarks)
-	p.partial, p.open = !complete, map[*flow.Method][]int{}
+	p.partial, p.open, p.hopeless = !complete, map[*flow.Method][]int{}, map[*flow.Method]bool{}
 	// asked holds what the callees of a method leave open. A method is examined again whenever another of them does.
 	asked, queue := map[*flow.Method][]int{}, slices.Clone(start)
 	for _, m := range start {
@@ -125,8 +130,9 @@ func (p *prover) climb(start []*flow.Method, needs []int, landmarks []*flow.Meth
 			continue
 		}
 		p.open[m] = p.unsettled(m, asked[m], was)
-		for _, caller := range m.Callers() {
+		for _, caller := range p.focused(m.Callers()) {
 			if len(p.open[m]) > len(was) {
+				p.hopeless[caller] = p.hopeless[caller] || p.hopeless[m]
 				if asked[caller] = union(asked[caller], p.open[m]); !slices.Contains(queue[1:], caller) {
 					queue = append(queue, caller)
 				}
@@ -153,8 +159,8 @@ func (p *prover) unsettled(m *flow.Method, asked, open []int) []int {
 	for _, i := range asked {
 		if p.needs[i].local() && !slices.Contains(open, i) {
 			local = append(local, i)
-		} else {
-			open = union(open, []int{i})
+		} else if !slices.Contains(open, i) {
+			open, p.report.left[summaryID{m.ID, i}] = union(open, []int{i}), uncounted
 		}
 	}
 	if len(local) == 0 {
@@ -162,9 +168,13 @@ func (p *prover) unsettled(m *flow.Method, asked, open []int) []int {
 	}
 	faults, err := p.examine(m, local, false)
 	if err != nil {
+		for _, i := range local {
+			p.report.left[summaryID{m.ID, i}] = uncounted
+		}
 		return union(open, local)
 	}
 	for _, fault := range faults {
+		p.report.left[summaryID{m.ID, fault.requirement}]++
 		open = union(open, []int{fault.requirement})
 	}
 	return open
@@ -172,11 +182,12 @@ func (p *prover) unsettled(m *flow.Method, asked, open []int) []int {
 
 func (p *prover) giveUp(m *flow.Method, needs []int, reason string) {
 	for _, i := range needs {
+		p.report.left[summaryID{m.ID, i}] = uncounted
 		p.report.Faults = append(p.report.Faults, Fault{
 			Requirement: p.needs[i].String(), requirement: i, Status: Unknown, File: m.File, Line: m.Line, Entry: m.ID, entry: m,
 			Message: fmt.Sprintf("%s could not be proved from %s: %s", p.needs[i].Requirement, m, reason),
 			Remedy:  "Meet the requirement nearer to the effect, so that the proof is short.",
-			Path:    []policy.Evidence{flow.Site{Method: m}.Note("the proof stops here")}, site: siteID{method: m.ID},
+			Path:    []policy.Evidence{flow.Site{Method: m}.Note("the proof stops here")}, site: siteID{method: m.ID}, gaveUp: true,
 		})
 	}
 }
@@ -185,6 +196,9 @@ func (p *prover) follows(callee *flow.Method, from *flow.Frame) bool {
 	onTheWay := func(m *flow.Method) bool {
 		_, open := p.open[m]
 		return open || p.relevant[m]
+	}
+	if _, open := p.open[callee]; !open && callee.Body() != nil && onBus(callee) && slices.ContainsFunc(callee.Declarations(), p.leadsOn) {
+		return false // another handler is the one that matters
 	}
 	if slices.ContainsFunc(callee.Implementations(), onTheWay) {
 		return true
@@ -200,8 +214,16 @@ func (p *prover) follows(callee *flow.Method, from *flow.Frame) bool {
 	return depth < maxHelperDepth && len(all) == 1 && len(all[0].Resolved().Nodes()) <= maxHelperNodes
 }
 
+// leadsOn reports whether some implementation of a method is on the way to the effect.
+func (p *prover) leadsOn(declaration *flow.Method) bool {
+	return slices.ContainsFunc(declaration.Implementations(), func(m *flow.Method) bool { return len(p.open[m]) > 0 })
+}
+
 // examine walks from a root, and judges the requirements there.
 func (p *prover) examine(root *flow.Method, needs []int, entered bool) (faults []Fault, err error) {
+	if p.hopeless[root] {
+		return nil, logic.ErrTooLarge
+	}
 	space := logic.NewSpace(min(maxWalkWork, maxRuleWork-p.work))
 	options := flow.Options{Exact: true, Entered: entered, Follow: p.follows, TakesLock: func(e *flow.Event) bool {
 		return slices.ContainsFunc(p.needs, func(n need) bool { return n.Lock != nil && n.call != nil && n.call.surely(e.Site) })
@@ -217,7 +239,7 @@ func (p *prover) examine(root *flow.Method, needs []int, entered bool) (faults [
 			faults = append(faults, j.requirement(i)...)
 		}
 	})
-	p.work += space.Work()
+	p.work, p.hopeless[root] = p.work+space.Work(), err != nil
 	return faults, err
 }
 
