@@ -111,10 +111,11 @@ func (c *comparison) shieldsLess() bool {
 
 // inherit keeps a callee's loss where this method never reached the effect before, as when it passes a constant to the lost test.
 func (c *comparison) inherit(below []loss) {
+	byRoot := func(call *flow.Event) bool { return call.Frame.Call == nil }
 	for _, l := range below {
 		for _, e := range c.after.Events {
 			if e.Site == l.event.Site && !slices.ContainsFunc(c.pairs, func(p pairing) bool { return p.after == e }) &&
-				len(unmatchedAround(e.Frame, c.before)) == 0 && !slices.ContainsFunc(c.losses, func(other loss) bool { return other.subject == l.subject }) {
+				!slices.ContainsFunc(unmatchedAround(e.Frame, c.before), byRoot) && !slices.ContainsFunc(c.losses, func(other loss) bool { return other.subject == l.subject }) {
 				l.event = e
 				c.losses = append(c.losses, l)
 			}

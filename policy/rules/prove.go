@@ -30,10 +30,10 @@ type prover struct {
 	relevant map[*flow.Method]bool
 	// partial says that some of those could not be found within the bounds.
 	partial bool
-	// hopeless holds the methods whose walk gave up, and their callers, whose walks would contain it.
-	hopeless map[*flow.Method]bool
-	watched  *flow.Method
-	work     int
+	// heavy holds the methods whose full walk gave up, and hopeless those whose least one did. Each holds their callers too.
+	heavy, hopeless map[*flow.Method]bool
+	watched         *flow.Method
+	work            int
 }
 
 func (b *bound) prove() Report {
@@ -109,7 +109,8 @@ func (p *prover) climb(start []*flow.Method, needs []int, landmarks []*flow.Meth
 	}
 	var complete bool
 	p.relevant, complete = ancestors(landmarks)
-	p.partial, p.open, p.hopeless = !complete, map[*flow.Method][]int{}, map[*flow.Method]bool{}
+	p.partial, p.open = !complete, map[*flow.Method][]int{}
+	p.heavy, p.hopeless = map[*flow.Method]bool{}, map[*flow.Method]bool{}
 	// asked holds what the callees of a method leave open. A method is examined again whenever another of them does.
 	asked, queue := map[*flow.Method][]int{}, slices.Clone(start)
 	for _, m := range start {
@@ -132,7 +133,7 @@ func (p *prover) climb(start []*flow.Method, needs []int, landmarks []*flow.Meth
 		p.open[m] = p.unsettled(m, asked[m], was)
 		for _, caller := range p.focused(m.Callers()) {
 			if len(p.open[m]) > len(was) {
-				p.hopeless[caller] = p.hopeless[caller] || p.hopeless[m]
+				p.heavy[caller], p.hopeless[caller] = p.heavy[caller] || p.heavy[m], p.hopeless[caller] || p.hopeless[m]
 				if asked[caller] = union(asked[caller], p.open[m]); !slices.Contains(queue[1:], caller) {
 					queue = append(queue, caller)
 				}
@@ -224,8 +225,46 @@ func (p *prover) examine(root *flow.Method, needs []int, entered bool) (faults [
 	if p.hopeless[root] {
 		return nil, logic.ErrTooLarge
 	}
+	// A closed call can only fail to show these requirements, so a walk that follows the least may prove them.
+	if err = logic.ErrTooLarge; !slices.ContainsFunc(needs, func(i int) bool { return !p.needs[i].onlyShown() }) {
+		faults, err = p.walk(root, needs, entered, p.followsLeast)
+		guardInHelper := (p.relevant[root] || p.partial) && slices.ContainsFunc(faults, func(f Fault) bool { return p.needs[f.requirement].Guard != nil })
+		if p.hopeless[root] = err != nil; len(faults) == 0 || !entered && !guardInHelper {
+			return faults, err
+		}
+	}
+	if !p.heavy[root] {
+		if all, err := p.walk(root, needs, entered, p.follows); err == nil {
+			return all, nil
+		}
+	}
+	for i := range faults {
+		faults[i].Status, faults[i].Message = Unknown, faults[i].Message+", unless a helper prevents that: there are too many to follow"
+	}
+	p.heavy[root], p.hopeless[root] = true, err != nil
+	return faults, err
+}
+
+// onlyShown reports whether nothing that a helper does can undo the requirement, as freeing a lock or changing a key can.
+func (n need) onlyShown() bool {
+	return n.Guard != nil && n.Guard.Key == "" || n.Transaction || n.Annotated != nil || n.OnlyFrom != nil
+}
+
+func (p *prover) followsLeast(callee *flow.Method, from *flow.Frame) bool {
+	isGuard := func(m *flow.Method) bool {
+		return slices.ContainsFunc(p.needs, func(n need) bool { return n.Guard != nil && n.call.covers(m.Link) })
+	}
+	for frame := range from.Stack() {
+		if isGuard(frame.Method) { // its helpers say whether it can refuse
+			return p.follows(callee, from)
+		}
+	}
+	return p.leadsOn(callee) || isGuard(callee) || slices.ContainsFunc(callee.Implementations(), isGuard)
+}
+
+func (p *prover) walk(root *flow.Method, needs []int, entered bool, follow func(*flow.Method, *flow.Frame) bool) (faults []Fault, err error) {
 	space := logic.NewSpace(min(maxWalkWork, maxRuleWork-p.work))
-	options := flow.Options{Exact: true, Entered: entered, Follow: p.follows, TakesLock: func(e *flow.Event) bool {
+	options := flow.Options{Exact: true, Entered: entered, Follow: follow, TakesLock: func(e *flow.Event) bool {
 		return slices.ContainsFunc(p.needs, func(n need) bool { return n.Lock != nil && n.call != nil && n.call.surely(e.Site) })
 	}, Notable: func(site flow.Site) bool {
 		return p.effect.at(site) || slices.ContainsFunc(p.needs, func(n need) bool { return n.other.at(site) || n.call != nil && n.call.surely(site) })
@@ -239,7 +278,7 @@ func (p *prover) examine(root *flow.Method, needs []int, entered bool) (faults [
 			faults = append(faults, j.requirement(i)...)
 		}
 	})
-	p.work, p.hopeless[root] = p.work+space.Work(), err != nil
+	p.work += space.Work()
 	return faults, err
 }
 
