@@ -20,6 +20,7 @@ import (
 	"bizguard/internal/app"
 	"bizguard/web/api"
 	"bizguard/web/auth"
+	"bizguard/web/mcp"
 )
 
 func init() { register(serveCommand) }
@@ -110,6 +111,7 @@ func (f *serveFlags) serve(cmd *cobra.Command, a *app.App) error {
 	}
 	f.options.App = a
 	handler := api.New(f.options)
+	handler.Mount("/mcp", mcp.Handler(a, api.Caller, f.options.Timeout))
 	server := &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second, ReadTimeout: f.options.Timeout, IdleTimeout: 2 * time.Minute,
 		ErrorLog: slog.NewLogLogger(f.options.Log.Handler(), slog.LevelWarn)}
 	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)

@@ -3,16 +3,21 @@ package app
 import (
 	"context"
 
+	"bizguard/decide"
 	"bizguard/ingest/source"
 	"bizguard/policy"
 )
 
-// Preview returns the findings of a step that is not yet a change to decide on, such as one edit of many.
-// It records nothing here; a team server, if there is one, is asked.
-func (a *App) Preview(ctx context.Context, change source.Change) ([]policy.Finding, error) {
+// Preview decides on one step of a change, such as an edit that is about to be written. Only a step that would be
+// blocked is weighed against the journal and recorded, so that it can be waived. An error says that it was not judged.
+func (a *App) Preview(ctx context.Context, actor string, change source.Change) (decide.Decision, error) {
 	remote, analysis, err := a.judge(ctx, change)
 	if remote != nil {
-		return remote.Findings, nil
+		return *remote, nil
 	}
-	return analysis.Findings, err
+	decision := decide.Decide(analysis)
+	if err == nil && decision.Decision == policy.Block {
+		decision, _ = a.conclude(ctx, Request{Actor: actor}, change, analysis) // it stands without its record
+	}
+	return decision, err
 }

@@ -41,19 +41,20 @@ func (c *call) before(ctx context.Context) (reply host.Reply) {
 			return reply
 		}
 	}
-	findings, err := c.judgeWrites(ctx)
+	d, err := c.judgeWrites(ctx)
 	if err != nil {
 		reply.User = unchecked("this edit", err)
 		reply.Model = paragraphs(reply.Model, reply.User)
 		return reply
 	}
 	// Only a declared rule can be broken by one edit alone. A contract is mended by the edits that follow.
-	if broken := those(findings, func(f policy.Finding) bool { return f.Decision == policy.Block && declared(f) }); len(broken) > 0 {
+	if broken := those(d.Findings, func(f policy.Finding) bool { return f.Decision == policy.Block && declared(f) }); len(broken) > 0 {
 		return host.Reply{Refuse: true, Model: paragraphs("BizGuard BLOCK: this edit breaks a blocking rule, and was not written.", rendered(broken),
 			"Change the edit so that the rule holds. To move a check, add it in its new place before you take it from the old one. "+
-				"No approval lifts this, and the same change made through the shell is caught when you stop.")}
+				"The same change made through the shell is caught when you stop. If you think this a false alarm, tell the user: "+
+				"the rule's owner can waive it (change "+report.Short(d.ChangeID)+").")}
 	}
-	if news := c.untold(findings); len(news) > 0 {
+	if news := c.untold(d.Findings); len(news) > 0 {
 		reply.Model = paragraphs(reply.Model, "BizGuard let this edit through, but found the following. "+
 			"If your next edits settle it, carry on: all is judged again when you stop.", rendered(news))
 	}
@@ -88,31 +89,31 @@ func rendered(findings []policy.Finding) string {
 }
 
 // judgeWrites returns what the call's edit alone makes worse. Files that no analysis reads wait for the stop.
-func (c *call) judgeWrites(ctx context.Context) ([]policy.Finding, error) {
+func (c *call) judgeWrites(ctx context.Context) (none decide.Decision, _ error) {
 	for _, w := range c.Writes {
 		path := resolved(w.Path)
 		g, err := guard.Open(existing(path))
 		if err != nil {
-			return nil, err
+			return none, err
 		}
 		root, err := c.enter(g)
 		if err != nil {
-			return nil, err
+			return none, err
 		}
 		name, err := filepath.Rel(root, path)
 		if name = filepath.ToSlash(name); err != nil || !filepath.IsLocal(name) || !ingest.Wanted(name) {
 			continue
 		}
 		// A patch is judged whole, and any other call has one write.
-		return withApp(ctx, c, root, writePatience, func(ctx context.Context, a *app.App) ([]policy.Finding, error) {
+		return withApp(ctx, c, root, writePatience, func(ctx context.Context, a *app.App) (decide.Decision, error) {
 			change, err := c.changeOf(a, w, name)
 			if err != nil || len(change.Edits) == 0 {
-				return nil, err
+				return none, err
 			}
-			return a.Preview(ctx, change)
+			return a.Preview(ctx, c.Host.Name, change)
 		})
 	}
-	return nil, nil
+	return none, nil
 }
 
 // resolved follows the links in as much of a path as exists.

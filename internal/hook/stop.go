@@ -54,13 +54,14 @@ func (c *call) stop(ctx context.Context) host.Reply {
 		}
 		if own := ownFaults(d); len(own) > 0 {
 			changes = append(changes, d.ChangeID)
-			faults = append(faults, paragraphs(fmt.Sprintf("BizGuard %s: the work of this session%s cannot go ahead.", d.Decision, place), rendered(own)))
+			faults = append(faults, paragraphs(fmt.Sprintf("BizGuard %s: the work of this session%s, committed or not, cannot go ahead (change %s).",
+				d.Decision, place, report.Short(d.ChangeID)), rendered(own)))
 		} else {
 			tell(openPoints(d, place), identityOf(d)...)
 		}
 	}
 	if len(faults) > 0 && c.mayReturn(digest(strings.Join(changes, " "))) {
-		return host.Reply{Refuse: true, Model: paragraphs(append(append(faults, "Fix this before you finish, and check with `bizguard check`. "+
+		return host.Reply{Refuse: true, Model: paragraphs(append(append(faults, "Fix this before you finish. "+
 			"Do not weaken the rules in .bizguard/. If the task cannot be done without it, undo that part and tell the user why."), news...)...)}
 	}
 	if !c.Host.ShowsUser && len(news) > 0 {
