@@ -62,6 +62,7 @@ func Analyze(ctx context.Context, s Subject, checks []policy.Check) (Analysis, e
 }
 
 func (s Subject) input() (*policy.Input, []policy.Finding, error) {
+	s.Edits = source.AsText(source.Known(s.Edits))
 	code := flow.NewChange(s.Old.State, s.New.State, s.Edits)
 	in := &policy.Input{Before: code.Before.Link, After: code.After.Link, Code: code, Edits: s.Edits, Tree: s.Before, Relinked: s.New.Relinked}
 	in.Changed = query.ChangedSymbols(in.Before, in.After, s.Edits, in.Relinked)

@@ -127,7 +127,7 @@ func SafeLines(file string, content []byte) []string {
 	for i, secret := range found {
 		found[i].Replacement += strings.Repeat("\n", strings.Count(text[secret.Offset:secret.Offset+secret.Length], "\n"))
 	}
-	lines := strings.Split(strings.ReplaceAll(secrets.Redact(text, found), "\r\n", "\n"), "\n")
+	lines := strings.Split(secrets.Redact(text, found), "\n")
 	if !governance.Wants(file) {
 		config.HideSecrets(file, lines)
 	}

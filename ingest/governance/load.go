@@ -77,7 +77,7 @@ func Parse(files map[string][]byte) (Governance, problem.List) {
 			continue
 		}
 		root, inside, _ := Split(file)
-		documents, faults := yamlnode.Parse(file, files[file])
+		documents, faults := yamlnode.Parse(file, source.Text(files[file]))
 		d := decoder{root: root, file: file, problems: faults}
 		for _, document := range documents {
 			d.document(document, strings.TrimSuffix(inside, path.Ext(inside)), &g)

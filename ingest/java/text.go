@@ -25,6 +25,7 @@ func translateEscapes(text string) string {
 		}
 		text = out.String()
 	}
+	text = strings.TrimSuffix(text, "\x1a") // the end-of-file mark of DOS, which javac ignores
 	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
 }
 

@@ -12,7 +12,7 @@ func (b *Body) Definitions(v *Variable, at *facts.Node) []*facts.Node {
 	if !v.Assigned {
 		return []*facts.Node{v.Decl}
 	}
-	d := definitions{Body: b, variable: v}
+	d := definitions{Body: b, variable: v, seen: map[*facts.Node]bool{}}
 	for n, parent := at, b.Parent(at); parent != nil; n, parent = parent, b.Parent(parent) {
 		if d.before(parent, n) {
 			return d.found
@@ -25,6 +25,7 @@ type definitions struct {
 	*Body
 	variable *Variable
 	found    []*facts.Node
+	seen     map[*facts.Node]bool
 }
 
 // before gathers what parent may have assigned before its kid n runs, and says whether it always did.
@@ -92,7 +93,7 @@ func (d *definitions) defines(n *facts.Node) bool {
 }
 
 func (d *definitions) add(n *facts.Node) {
-	if !slices.Contains(d.found, n) {
-		d.found = append(d.found, n)
+	if !d.seen[n] {
+		d.found, d.seen[n] = append(d.found, n), true
 	}
 }

@@ -185,8 +185,13 @@ func (f *frame) constant(n *facts.Node) *Member {
 
 func (e *evaluation) variable(f *frame, v *Variable, at *facts.Node) []string {
 	var values []string
-	for _, definition := range f.Definitions(v, at) {
+	definitions := f.Definitions(v, at)
+	// Finding them is work too, and is done again for each one that reads the variable.
+	e.steps += len(definitions) / maxValues
+	for _, definition := range definitions {
 		switch {
+		case e.steps > maxSteps:
+			return either(values, unknownValue)
 		case definition == nil:
 			values = either(values, e.parameter(f, v.Param))
 		case definition.Op == facts.Assign && definition.Text == "=":

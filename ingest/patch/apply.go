@@ -180,7 +180,13 @@ func (r *run) edit(s section) (source.Edit, *problem.Problem) {
 		return e, new(fault(CodeDoesNotApply, s.newPath, s.at, remedyRegenerate, "the deleted content is not known"))
 	case len(s.hunks) > 0:
 		var failure *problem.Problem
-		if e.New, failure = r.patch(s, before, hashed); failure != nil {
+		if e.New, failure = r.patch(s, before, hashed); failure != nil && !hashed {
+			// A diff that was written from what an editor shows has the file's text, not its bytes.
+			if text := source.Text(before); !bytes.Equal(text, before) {
+				e.New, failure = r.patch(s, text, false)
+			}
+		}
+		if failure != nil {
 			return e, failure
 		}
 		if failure := checkResult(s, e.New, hashed); failure != nil {

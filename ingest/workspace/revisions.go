@@ -12,8 +12,6 @@ import (
 
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"bizguard/ingest/source"
 	"bizguard/internal/problem"
@@ -43,10 +41,7 @@ func ParseRevisions(file string, text []byte) (Revisions, error) {
 	fault := problem.Problem{Code: CodeBadRevisions, File: file, Remedy: "Write one line for each repository, such as `coupon-core: v1.2.0`."}
 	// Values are taken as written: as a number, the commit 1234e56 or the tag 1.10 would change.
 	var nodes map[string]ast.Node
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), text)
-	if err == nil {
-		err = yaml.Unmarshal([]byte(strings.ReplaceAll(string(text), "\r\n", "\n")), &nodes)
-	}
+	err := yaml.Unmarshal(source.Text(text), &nodes)
 	if located, ok := errors.AsType[yaml.Error](err); ok {
 		fault.Message, fault.Line = located.GetMessage(), located.GetToken().Position.Line
 		return nil, fault

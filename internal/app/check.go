@@ -115,7 +115,7 @@ func WithSubject[T any](ctx context.Context, a *App, change source.Change, use f
 			return none, err
 		}
 		watch(s.Old)
-		if s.New, err = a.index.Overlay(ctx, s.Old, change.Edits); err != nil {
+		if s.New, err = a.index.Overlay(ctx, s.Old, source.Known(change.Edits)); err != nil {
 			return none, err
 		}
 		if s.Graph, err = a.graphOf(ctx, s.Old); err != nil {

@@ -62,7 +62,7 @@ func (a *App) impactOf(ctx context.Context, change source.Change) (ImpactReport,
 	return WithSubject(ctx, a, change, func(s decide.Subject) (ImpactReport, error) {
 		state := &State{Tree: s.Before, Snapshot: s.Old, Program: s.Old.Program(), Graph: s.Graph}
 		seeds := []graphdb.Node{}
-		for _, symbol := range query.ChangedSymbols(state.Program, s.New.Program(), s.Edits, s.New.Relinked) {
+		for _, symbol := range query.ChangedSymbols(state.Program, s.New.Program(), source.AsText(source.Known(s.Edits)), s.New.Relinked) {
 			seeds = append(seeds, symbol.Node)
 		}
 		report, err := state.impact(ctx, seeds)

@@ -145,7 +145,7 @@ func (c *call) changeOf(a *app.App, w host.Write, name string) (change source.Ch
 	if !exists && (w.Action == host.Delete || existsOnDisk(w.Path)) {
 		return change, nil // no build reads it
 	}
-	text, err := w.Apply(string(source.Text(old)))
+	text, err := w.Apply(string(source.Decode(old)))
 	edit := source.Edit{NewPath: name, Old: old, New: []byte(text)}
 	if exists {
 		edit.OldPath = name

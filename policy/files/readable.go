@@ -11,6 +11,7 @@ import (
 	"bizguard/graphdb"
 	"bizguard/ingest"
 	"bizguard/ingest/extract/organization"
+	"bizguard/ingest/governance"
 	"bizguard/ingest/link"
 	"bizguard/ingest/patch"
 	"bizguard/ingest/source"
@@ -26,6 +27,9 @@ var Readable = policy.Check{Name: "syntax", Run: func(in *policy.Input) (finding
 		case isTestData(edit.Path()):
 		case edit.Opaque != "" && ingest.Wanted(edit.Path()) && (before != nil || ingest.IsSource(edit.Path())):
 			findings = append(findings, incomplete("input/unreadable", edit.Path(), problem.Problem{Message: "its new content is binary, too large, or not in the diff"}))
+		case edit.Opaque != "" && isConfiguration(edit.NewPath):
+			findings = append(findings, unknown(graphdb.Unknown{Code: "UNREADABLE", File: edit.NewPath, Line: 1,
+				Message: "the file's content is binary, too large, or not in the diff", Remedy: "Check the files on disk instead of a diff, or have the file's owner review it."}, false))
 		case after != nil:
 			findings = append(findings, newProblems(edit, before, after)...)
 		case before == nil || edit.NewMode != "":
@@ -40,6 +44,11 @@ var Readable = policy.Check{Name: "syntax", Run: func(in *policy.Input) (finding
 
 func isTestData(file string) bool {
 	return link.IsTestPath(file) && (!ingest.IsSource(file) || strings.Contains(file, "/resources/"))
+}
+
+// isConfiguration holds for a file that would be read and that a build or the gate would use. Data sets are not.
+func isConfiguration(file string) bool {
+	return ingest.Wanted(file) && (path.Ext(file) != ".json" && strings.Contains("/"+file, "/src/") || governance.Wants(file))
 }
 
 func incomplete(rule, file string, p problem.Problem) policy.Finding {

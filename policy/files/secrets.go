@@ -1,7 +1,6 @@
 package files
 
 import (
-	"bytes"
 	"slices"
 
 	"github.com/goccy/go-yaml"
@@ -45,7 +44,7 @@ var Secrets = policy.Check{Name: "secrets", Run: func(in *policy.Input) (finding
 }}
 
 func scan(file string, content []byte) []secrets.Finding {
-	if len(content) == 0 || bytes.IndexByte(content[:min(len(content), 8000)], 0) >= 0 {
+	if len(content) == 0 || source.IsBinary(content) {
 		return nil
 	}
 	return secrets.Scan(file, string(content))

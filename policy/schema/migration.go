@@ -163,7 +163,6 @@ func (h history) edited(old, now data.Step) {
 
 // checksummed keeps what a tool's checksum of a script covers. Flyway's leaves out line ends, and Liquibase's all layout.
 func (h history) checksummed(text []byte) []byte {
-	text = bytes.TrimPrefix(text, []byte("\ufeff"))
 	if h.was.Tool == data.Flyway {
 		return bytes.Join(bytes.FieldsFunc(text, func(r rune) bool { return r == '\r' || r == '\n' }), nil)
 	}

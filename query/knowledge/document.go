@@ -12,9 +12,6 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"bizguard/ingest/format/yamlnode"
 	"bizguard/ingest/source"
 	"bizguard/internal/problem"
@@ -46,11 +43,7 @@ func (d *Document) inForce(now time.Time) bool {
 // parse reads a document. One whose front matter is faulty is refused whole, since its roles are not known.
 func parse(file string, content []byte, mask func(string) string) ([]*Passage, []problem.Problem) {
 	d := &Document{File: file, Hash: source.Hash(content)}
-	text, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), content)
-	if err != nil {
-		return nil, []problem.Problem{d.fault(1, "%v", err)}
-	}
-	lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)), "\n")
+	lines := strings.Split(string(source.Text(content)), "\n")
 	body, problems := d.readFrontMatter(lines)
 	if len(problems) > 0 {
 		return nil, problems
