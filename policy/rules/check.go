@@ -196,7 +196,7 @@ func worse(c *flow.Change, was, is Report, hidden map[int]bool) []Fault {
 	} {
 		faults = slices.DeleteFunc(faults, func(now Fault) bool {
 			for i, old := range was.Faults {
-				if !used[i] && !(now.gaveUp && hidden[now.requirement]) && old.requirement == now.requirement && old.Entry == c.OldID(now.Entry) && sameSite(old.site, now.site) &&
+				if !used[i] && (!now.gaveUp || !hidden[now.requirement]) && old.requirement == now.requirement && old.Entry == c.OldID(now.Entry) && sameSite(old.site, now.site) &&
 					(old.Status == Violated || now.Status == Unknown) && (now.Sibling || !old.Sibling) {
 					used[i] = true
 					return true
