@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net"
 	"net/http"
 	"os"
@@ -178,7 +179,13 @@ func (c *Client) upload(ctx context.Context, tree source.Tree, manifest Manifest
 		}
 		defer clear(files)
 		size = 0
-		return c.Call(ctx, http.MethodPost, SourcesRoute, Sources{files}, new(any))
+		err := c.Call(ctx, http.MethodPost, SourcesRoute, Sources{files}, new(any))
+		// A large file travels alone.
+		if refusal, refused := errors.AsType[problem.Problem](err); refused && refusal.Code == "TOO_LARGE" && len(files) == 1 {
+			refusal.File, refusal.Remedy = slices.Collect(maps.Keys(files))[0], "Raise the server's --max-body."
+			return refusal
+		}
+		return err
 	}
 	// Whatever a server asks for, it gets only what BizGuard reads.
 	wanted := slices.DeleteFunc(receipt.Missing, func(path string) bool { return !needed(path) })
