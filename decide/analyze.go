@@ -52,7 +52,7 @@ func Analyze(ctx context.Context, s Subject, checks []policy.Check) (Analysis, e
 	}
 	capabilities := capabilitiesReached(in, impact)
 	a.Impact = summarise(in, impact, capabilities)
-	a.findTests(s, in, impact, capabilities)
+	findings = append(findings, a.findTests(s, in, impact, capabilities)...)
 	a.Findings = completed(in, findings)
 	a.Unknowns = unknownsOf(in, impact, a.Findings)
 	if err := s.quote(a.Findings); err != nil {

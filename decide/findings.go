@@ -24,11 +24,16 @@ func completed(in *policy.Input, findings []policy.Finding) []policy.Finding {
 		}
 		findings[i] = masked(f)
 	}
+	SortFindings(findings)
+	return findings
+}
+
+// SortFindings puts the gravest first.
+func SortFindings(findings []policy.Finding) {
 	slices.SortStableFunc(findings, func(a, b policy.Finding) int {
 		return cmp.Or(cmp.Compare(b.Decision.Rank(), a.Decision.Rank()), cmp.Compare(builtIn(a), builtIn(b)), cmp.Compare(a.File, b.File),
 			cmp.Compare(a.Line, b.Line), cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Subject, b.Subject), cmp.Compare(a.Message, b.Message))
 	})
-	return findings
 }
 
 // builtIn sorts what a team declared before what was inferred.

@@ -2,11 +2,17 @@ package decide
 
 import (
 	"fmt"
+	"path"
 	"slices"
+	"strings"
+	"sync"
 
+	"bizguard/decide/evidence"
 	"bizguard/graphdb"
+	"bizguard/ingest"
 	"bizguard/ingest/extract/organization"
 	"bizguard/ingest/governance"
+	"bizguard/ingest/link"
 	"bizguard/ingest/source"
 	"bizguard/policy"
 	"bizguard/query"
@@ -27,10 +33,11 @@ func capabilitiesReached(in *policy.Input, impact *query.Impact) (reached []gove
 }
 
 // findTests requires tests where behaviour changes on a path to an invariant, a capability or another service.
-func (a *Analysis) findTests(s Subject, in *policy.Input, impact *query.Impact, capabilities []governance.Capability) {
+// It returns a finding for each test whose passing the change makes worth less.
+func (a *Analysis) findTests(s Subject, in *policy.Input, impact *query.Impact, capabilities []governance.Capability) []policy.Finding {
 	finder := query.TestFinder{Program: in.After, Exists: func(path string) bool { return s.New.Hash(path) != "" }}
 	for _, c := range capabilities {
-		for _, test := range finder.Demanded(c) {
+		for _, test := range finder.Demanded(withBaseCommands(c, in.Base)) {
 			if !slices.ContainsFunc(a.RequiredTests, func(t query.Test) bool {
 				return t.Name == test.Name && t.Dir == test.Dir && slices.Equal(t.Command, test.Command)
 			}) {
@@ -56,4 +63,54 @@ func (a *Analysis) findTests(s Subject, in *policy.Input, impact *query.Impact, 
 	if len(impact.Seeds) > 0 && len(reaching)+len(a.RequiredTests) == 0 {
 		a.Checked.Gaps = append(a.Checked.Gaps, "no test is known to reach the change")
 	}
+	var reachingFiles []string
+	if matters {
+		for _, test := range impact.OfType(graphdb.TestCase) {
+			reachingFiles = append(reachingFiles, test.File)
+		}
+	}
+	return weakenedTests(s, in, reachingFiles)
+}
+
+// withBaseCommands drops the commands that the change itself brings, so that such a test runs as its build runs it.
+func withBaseCommands(c governance.Capability, base governance.Governance) governance.Capability {
+	c.Tests = slices.Clone(c.Tests)
+	for i, test := range c.Tests {
+		if !slices.ContainsFunc(base.Catalog.Capabilities, func(old governance.Capability) bool {
+			return slices.ContainsFunc(old.Tests, func(t governance.Test) bool { return t.Dir == test.Dir && slices.Equal(t.Command, test.Command) })
+		}) {
+			c.Tests[i].Command = nil
+		}
+	}
+	return c
+}
+
+// weakenedTests judges the tests that the base's catalog demands, reached or not, and those that the change needs.
+func weakenedTests(s Subject, in *policy.Input, reaching []string) (findings []policy.Finding) {
+	finder := query.TestFinder{Program: in.Before, Exists: func(path string) bool { return s.Old.Hash(path) != "" }}
+	demanded := sync.OnceValue(func() (tests []query.Test) {
+		for _, c := range in.Base.Catalog.Capabilities {
+			tests = append(tests, finder.Demanded(c)...)
+		}
+		return tests
+	})
+	for _, e := range s.Edits {
+		if !ingest.IsSource(e.OldPath) || !link.IsTestPath(e.OldPath) {
+			continue
+		}
+		at := slices.IndexFunc(demanded(), func(t query.Test) bool { return t.File == e.OldPath })
+		if at < 0 && !slices.Contains(reaching, e.OldPath) {
+			continue
+		}
+		if how := evidence.Weakened(e, at >= 0); how != "" {
+			f := policy.Finding{Rule: "tests/weakened", Decision: policy.RequireApproval, File: e.Path(), Line: 1, Before: e.NewPath == "", Subject: e.OldPath,
+				Message: fmt.Sprintf("%s is a required test, and the change %s", path.Base(e.OldPath), how),
+				Remedy:  "Leave the test as it was and add another, or have its owner approve."}
+			if at >= 0 {
+				f.Owners = strings.Fields(demanded()[at].Owner)
+			}
+			findings = append(findings, f)
+		}
+	}
+	return findings
 }

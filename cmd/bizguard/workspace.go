@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"bizguard/decide/announce"
 	"bizguard/ingest/patch"
 	"bizguard/internal/app"
 )
@@ -21,6 +22,7 @@ func (g *globals) options(cmd *cobra.Command) app.Options {
 	options := app.Options{Dir: g.dir, Progress: progressBar(cmd.ErrOrStderr()), Server: g.serverURL()}
 	options.Neo4j.URI, options.Neo4j.Namespace = cmp.Or(g.neo4jURI, os.Getenv("BIZGUARD_NEO4J_URI")), os.Getenv("BIZGUARD_NEO4J_WORKSPACE")
 	options.QdrantURL = cmp.Or(g.qdrantURL, os.Getenv("BIZGUARD_QDRANT_URL"))
+	options.Listeners = announce.FromEnvironment()
 	return options
 }
 

@@ -63,3 +63,14 @@ func independent(who identity.Identity, authors []string) error {
 	}
 	return nil
 }
+
+// MayAnswer refuses all but a member of an owner who has no part in a change.
+func (r *Request) MayAnswer(who identity.Identity, owner string) error {
+	if err := independent(who, r.Authors); err != nil {
+		return err
+	}
+	if !member(who, owner) {
+		return refusal(CodeForbidden, "%s does not speak for %s", who.Name, owner)
+	}
+	return nil
+}

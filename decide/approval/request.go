@@ -37,15 +37,6 @@ type Act struct {
 	To string `json:"to,omitempty"`
 }
 
-// Origin is where CI found a change.
-type Origin struct {
-	// Repository is its name at the code host, such as shop/coupon-core.
-	Repository  string   `json:"repository,omitempty"`
-	PullRequest int      `json:"pull_request,omitempty"`
-	Commit      string   `json:"commit,omitempty"`
-	Authors     []string `json:"authors,omitempty"`
-}
-
 // Event is an act that was accepted. The journal stores it.
 type Event struct {
 	Act

@@ -1,10 +1,16 @@
 package report
 
 import (
+	"cmp"
+	"fmt"
 	"path"
+	"slices"
 	"strings"
+	"time"
 
 	"bizguard/decide"
+	"bizguard/decide/approval"
+	"bizguard/decide/evidence"
 	"bizguard/graphdb"
 	"bizguard/policy"
 	"bizguard/query"
@@ -28,7 +34,13 @@ func (p Page) Decision(d decide.Decision) {
 	p.Services(d.Impact.Services, false)
 	p.Unknowns(d.Unknowns)
 	if d.Decision.Rank() <= policy.RequireApproval.Rank() {
-		p.Tests("Required tests", d.RequiredTests)
+		p.Tests("Required tests", d.UnprovenTests())
+	}
+	p.Results(d.TestResults)
+	for _, w := range d.Waivers {
+		if w.Status == approval.Stale {
+			p.Line("\n%s", staleness(w))
+		}
 	}
 	p.next(d.NextActions)
 	p.checked(d)
@@ -56,13 +68,16 @@ func (p Page) more(count int, indent string) {
 	}
 }
 
+func labelOf(f policy.Finding) string {
+	if f.Lifted != nil {
+		return f.Lifted.How
+	}
+	return cmp.Or(map[policy.Verdict]string{policy.Block: "blocked", policy.CheckIncomplete: "error", policy.RequireApproval: "approval"}[f.Decision], "note")
+}
+
 // Finding writes one finding with its evidence and remedy.
 func (p Page) Finding(f policy.Finding) {
-	label := map[policy.Verdict]string{policy.Block: "blocked", policy.CheckIncomplete: "error", policy.RequireApproval: "approval"}[f.Decision]
-	if label == "" {
-		label = "note"
-	}
-	p.Line("%s: %s", p.Paint(StyleOf(f.Decision), label+"["+f.Rule+"]"), p.Paint(Bold, f.Message))
+	p.Line("%s: %s", p.Paint(StyleOf(f.Decision), labelOf(f)+"["+f.Rule+"]"), p.Paint(Bold, f.Message))
 	if f.File != "" {
 		p.Line("  --> %s%s", p.Paint(Place, query.Place(f.File, f.Line)), tense(f.Before))
 		p.source(f.Line, f.Source)
@@ -83,9 +98,37 @@ func (p Page) Finding(f policy.Finding) {
 	if len(f.Breaks) > 0 {
 		p.Line("  %s %s", p.Paint(Bold, "breaks:"), strings.Join(f.Breaks, ", "))
 	}
-	if f.Remedy != "" {
+	if f.Lifted != nil {
+		p.Line("  %s", p.Paint(Bold, lifting(*f.Lifted)))
+	} else if f.Remedy != "" {
 		p.Line("  %s %s", p.Paint(Bold, "help:"), f.Remedy)
 	}
+}
+
+func lifting(l policy.Lifted) string {
+	return strings.TrimSuffix(fmt.Sprintf("%s by %s until %s: %s", l.How, strings.Join(l.By, ", "), l.Until.Format(time.DateOnly), l.Reason), ": ")
+}
+
+func staleness(w approval.Waiver) string {
+	return fmt.Sprintf("Waiver %d of %s, by %s, expired on %s.", w.ID, w.Rule, w.By, w.Expires.Format(time.DateOnly))
+}
+
+// Results writes runs of tests, in order.
+func (p Page) Results(results []evidence.Result) {
+	if len(results) > 0 {
+		p.heading("Test runs")
+	}
+	for _, r := range results {
+		p.Line("  %-7s  %s  %s", string(r.Outcome), r.Test, p.Paint(Faint, aboutRun(r)))
+	}
+}
+
+func aboutRun(r evidence.Result) string {
+	var parts []string
+	if r.Cases > 0 {
+		parts = append(parts, decide.Count(r.Cases, "case"))
+	}
+	return strings.Join(slices.DeleteFunc(append(parts, r.Detail, r.By), func(part string) bool { return part == "" }), "; ")
 }
 
 func tense(before bool) string {
@@ -137,20 +180,25 @@ func (p Page) Unknowns(unknowns []graphdb.Unknown) {
 	p.more(len(unknowns)-maxItems, "  ")
 }
 
-// Tests writes tests with the commands that run them.
+// Tests is AllTests for the first few.
 func (p Page) Tests(title string, tests []query.Test) {
+	p.AllTests(title, tests[:min(len(tests), maxItems)])
+	p.more(len(tests)-maxItems, "  ")
+}
+
+// AllTests writes tests with the commands that run them.
+func (p Page) AllTests(title string, tests []query.Test) {
 	if len(tests) > 0 {
 		p.heading(title)
 	}
-	for _, t := range tests[:min(len(tests), maxItems)] {
+	for _, t := range tests {
 		p.Line("  %s  %s", t.Name, p.Paint(Faint, "("+t.Reason+")"))
-		if t.File == "" {
+		if len(t.Command) == 0 {
 			p.Line("      no such test exists; one that this change adds counts")
 		} else {
 			p.Line("      %s", Command(t.Dir, t.Command))
 		}
 	}
-	p.more(len(tests)-maxItems, "  ")
 }
 
 // next leaves out the fixes, which stand beside their findings.
@@ -171,13 +219,17 @@ func (p Page) next(actions []decide.Action) {
 	}
 }
 
-func (p Page) checked(d decide.Decision) {
-	var unread []string
+func unreadFiles(d decide.Decision) (unread []string) {
 	for _, file := range d.Checked.Files {
 		if file.Format == "" {
 			unread = append(unread, file.Path)
 		}
 	}
+	return unread
+}
+
+func (p Page) checked(d decide.Decision) {
+	unread := unreadFiles(d)
 	p.Line("")
 	if len(d.Checked.Files) > 0 {
 		line := "Checked " + decide.Count(len(d.Checked.Files), "file") + " for " + strings.Join(d.Checked.Checks, ", ") + "."

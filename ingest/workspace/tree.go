@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -182,4 +183,23 @@ func (w *Workspace) read(entries []entry, limit int, each func(i int, content []
 		}
 	}
 	return nil
+}
+
+// Makeup returns the commits from which At makes a tree again, and its files that are in no repository.
+// It reports false for a tree that does not come from a workspace.
+func Makeup(from source.Tree) (commits Revisions, loose []source.File, ok bool) {
+	t, ok := from.(*tree)
+	if !ok {
+		return nil, nil, false
+	}
+	commits = Revisions{}
+	for repo, revision := range t.revisions {
+		commits[repo.Name] = cmp.Or(revision.commit, NoCommit)
+	}
+	for _, e := range t.loose {
+		if e.regular() {
+			loose = append(loose, source.File{Path: e.path, Hash: e.hash})
+		}
+	}
+	return commits, loose, true
 }

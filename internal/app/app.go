@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"bizguard/decide/announce"
 	"bizguard/graphdb"
 	"bizguard/graphdb/neo4j"
 	"bizguard/ingest"
@@ -35,6 +36,8 @@ type Options struct {
 	Server string
 	// Now, if set, is the clock by which approvals and waivers expire.
 	Now func() time.Time
+	// Listeners hear of approvals, waivers and test results.
+	Listeners announce.Listeners
 }
 
 // App is one opened workspace. Each call sees the files as they are then. It is safe for concurrent use.
@@ -42,6 +45,7 @@ type App struct {
 	Workspace *workspace.Workspace
 	index     ingest.Index
 	knowledge lazyHub
+	listeners listeners
 	recent    recent
 
 	journalPath  string
@@ -63,6 +67,7 @@ func Open(options Options) (*App, error) {
 		return nil, err
 	}
 	a := &App{Workspace: w, index: ingest.Index{Progress: options.Progress}, serving: options.Serving, server: options.Server, clock: options.Now}
+	a.listeners.Listeners = options.Listeners
 	a.knowledge.home, a.knowledge.qdrantURL = options.Home, options.QdrantURL
 	if options.Neo4j.URI != "" {
 		if a.shared, err = openSharedGraph(options.Neo4j, a.catchUp); err != nil {
@@ -161,12 +166,4 @@ func (a *App) graphOf(_ context.Context, snapshot *ingest.Snapshot) (graphdb.Gra
 		return searchedInNeo4j{snapshot.Graph().Graph(), a.shared, snapshot}, nil
 	}
 	return snapshot.Graph().Graph(), nil
-}
-
-// repositoryOf returns the folder of the repository that holds a path.
-func (a *App) repositoryOf(path string) string {
-	if repository := a.Workspace.RepositoryOf(path); repository != nil {
-		return repository.Dir
-	}
-	return ""
 }

@@ -5,9 +5,11 @@ import (
 	"context"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 
 	"bizguard/decide"
+	"bizguard/decide/announce"
 	"bizguard/decide/approval"
 	"bizguard/internal/identity"
 	"bizguard/internal/journal"
@@ -74,7 +76,8 @@ func (a *App) ActOnApproval(ctx context.Context, who identity.Identity, id strin
 		if err != nil || !acted {
 			return request, err
 		}
-		return request, a.followUp(ctx, who.Name, r, Announcement{Event: "approval." + string(act.Action), Approval: &request})
+		_, err = a.followUp(ctx, who.Name, r, announce.News{Event: "approval." + string(act.Action), Approval: &request})
+		return request, err
 	})
 }
 
@@ -121,6 +124,9 @@ func (a *App) requestOn(ctx context.Context, changeID string) (approval.Request,
 // Approvals lists requests by their last act, newest first: those of one status, unless that is empty,
 // and before a cursor, unless that is zero.
 func (a *App) Approvals(ctx context.Context, status approval.Status, cursor int64, limit int) (Page[approval.Request], error) {
+	if !slices.Contains([]approval.Status{"", approval.Pending, approval.NeedsEvidence, approval.Approved, approval.Rejected, approval.Expired}, status) || limit < 1 {
+		return Page[approval.Request]{}, invalidRequest("the status must be pending, needs-evidence, approved, rejected or expired, and the limit above zero")
+	}
 	query := url.Values{"status": {string(status)}, "cursor": {strconv.FormatInt(cursor, 10)}, "limit": {strconv.Itoa(limit)}}
 	return onServer(ctx, a, http.MethodGet, "/approvals?"+query.Encode(), nil, func() (Page[approval.Request], error) {
 		page, open := Page[approval.Request]{Items: []approval.Request{}}, (&approval.Request{Status: status}).Open()

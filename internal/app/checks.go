@@ -4,6 +4,7 @@ import (
 	"bizguard/policy"
 	"bizguard/policy/contract"
 	"bizguard/policy/files"
+	"bizguard/policy/oversight"
 	"bizguard/policy/protection"
 	"bizguard/policy/rules"
 	"bizguard/policy/schema"
@@ -19,4 +20,5 @@ var checks = []policy.Check{
 	contract.Check,
 	schema.Migrations,
 	files.Secrets,
+	oversight.Check,
 }

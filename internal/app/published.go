@@ -5,8 +5,6 @@ import (
 	"context"
 	"log/slog"
 	"os"
-	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -14,8 +12,6 @@ import (
 	"bizguard/ingest/source"
 	"bizguard/internal/problem"
 	"bizguard/internal/team"
-	"bizguard/policy"
-	"bizguard/policy/unseen"
 )
 
 // published is a team server's share of an App.
@@ -96,7 +92,7 @@ func (a *App) CheckProposal(ctx context.Context, actor string, p team.Proposal) 
 	if err != nil {
 		return decide.Decision{}, err
 	}
-	return a.Check(ctx, Request{Change: &change, Actor: actor})
+	return a.Check(ctx, Request{Change: &change, Actor: actor, Origin: p.Origin})
 }
 
 // ImpactOfProposal is Impact for a change to one repository among the published ones.
@@ -179,17 +175,6 @@ func teamOf(tree source.Tree) *team.Tree {
 	return published
 }
 
-// repositoriesIn returns what gives the folder of the repository that holds a path of a tree.
-func (a *App) repositoriesIn(tree source.Tree) func(path string) string {
-	if teamOf(tree) == nil {
-		return a.repositoryOf
-	}
-	return func(path string) string {
-		name, _, _ := strings.Cut(path, "/")
-		return name
-	}
-}
-
 func (a *App) fromDiff(diff []byte) (source.Change, error) {
 	tree, err := a.publishedTree(context.Background())
 	if err != nil {
@@ -205,17 +190,4 @@ func (a *App) fromDiff(diff []byte) (source.Change, error) {
 		}
 	}
 	return a.Workspace.FromDiff(diff)
-}
-
-// checksOn returns the checks for a change to a tree.
-func checksOn(tree source.Tree) []policy.Check {
-	published := teamOf(tree)
-	if published == nil {
-		return checks
-	}
-	var present []string
-	for _, m := range published.Mounts {
-		present = append(present, m.Repository)
-	}
-	return append(slices.Clip(checks), unseen.Repositories(present))
 }

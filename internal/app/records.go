@@ -10,6 +10,7 @@ import (
 
 	"bizguard/decide"
 	"bizguard/decide/approval"
+	"bizguard/decide/replay"
 	"bizguard/ingest/patch"
 	"bizguard/ingest/source"
 	"bizguard/internal/journal"
@@ -30,6 +31,8 @@ type decisionBody struct {
 	// Engine is the version that decided.
 	Engine  string         `json:"engine,omitempty"`
 	Grounds decide.Grounds `json:"grounds"`
+	// Inputs is nil where the change could not be read.
+	Inputs *replay.Inputs `json:"inputs,omitempty"`
 }
 
 // Record is a decision as the journal holds it, without the inputs.

@@ -9,67 +9,64 @@ import (
 	"time"
 
 	"bizguard/decide"
+	"bizguard/decide/approval"
 	"bizguard/ingest/patch"
 	"bizguard/ingest/source"
 	"bizguard/ingest/workspace"
 	"bizguard/internal/problem"
 	"bizguard/internal/team"
-	"bizguard/policy/unseen"
 )
 
 // settingPatience is how long a server that only the setting names may take, so that a hook falls back before its host gives up.
 const settingPatience = 45 * time.Second
 
-// judge has the team server decide on a change, if the workspace has one. Otherwise it analyses the change here.
-func (a *App) judge(ctx context.Context, change source.Change) (remote *decide.Decision, analysis decide.Analysis, err error) {
-	var setting team.Setting
-	if !a.serving {
-		if setting, err = team.SettingOf(a.Workspace, change.Before); err != nil && !mendsSetting(change) {
-			return nil, analysis, err
-		}
+// judge has the team server decide on a change, if the workspace has one. Offline says why one that
+// only the setting names could not. With no decision and no error, the change is to be analysed here.
+func (a *App) judge(ctx context.Context, change source.Change, origin *approval.Origin) (remote *decide.Decision, offline *problem.Problem, err error) {
+	if a.serving {
+		return nil, nil, nil
 	}
-	if a.serving || a.server == "" && setting.URL == "" {
-		analysis, err = a.Analyze(ctx, change)
-		return nil, analysis, err
-	}
-	if a.server != "" {
-		return a.judgeOnNamedServer(ctx, setting, change)
+	setting, err := team.SettingOf(a.Workspace, change.Before)
+	switch {
+	case err != nil && !mendsSetting(change):
+		return nil, nil, err
+	case a.server != "":
+		remote, err = a.judgeOnNamedServer(ctx, setting, change, origin)
+		return remote, nil, err
+	case setting.URL == "":
+		return nil, nil, nil
 	}
 	limited, cancel := context.WithTimeout(ctx, settingPatience)
 	defer cancel()
-	if remote, err = a.propose(limited, setting, change); err == nil {
-		return remote, analysis, nil
+	if remote, err = a.propose(limited, setting, change, origin); err == nil {
+		return remote, nil, nil
 	}
 	cause, ok := errors.AsType[problem.Problem](err)
 	if !ok {
 		cause.Message = err.Error()
 	}
-	analysis, err = a.analyze(ctx, change, append(slices.Clip(checks), unseen.Offline(cause)))
-	analysis.Checked.Gaps = append(analysis.Checked.Gaps, "other repositories and shared rules were not checked: "+cause.Message)
-	return nil, analysis, err
+	return nil, &cause, nil
 }
 
 // judgeOnNamedServer never falls back: whoever names a server in the command wants its answer.
 // One that serves a folder of its own, and not published repositories, gets the change as a diff.
-func (a *App) judgeOnNamedServer(ctx context.Context, setting team.Setting, change source.Change) (remote *decide.Decision, analysis decide.Analysis, err error) {
-	remote, err = a.propose(ctx, setting, change)
+func (a *App) judgeOnNamedServer(ctx context.Context, setting team.Setting, change source.Change, origin *approval.Origin) (*decide.Decision, error) {
+	remote, err := a.propose(ctx, setting, change, origin)
 	if cause, _ := errors.AsType[problem.Problem](err); cause.Code != team.CodeNotPublished && cause.Code != workspace.CodeNeedsGit {
-		return remote, analysis, err
+		return remote, err
 	}
 	if len(change.Edits) == 0 {
-		analysis, err = a.Analyze(ctx, change)
-		return nil, analysis, err
+		return nil, nil
 	}
-	remote, err = a.postDiff(ctx, []byte(patch.Unified(change.Edits)))
-	return remote, analysis, err
+	return a.postDiff(ctx, []byte(patch.Unified(change.Edits)), origin)
 }
 
-func (a *App) postDiff(ctx context.Context, diff []byte) (*decide.Decision, error) {
+func (a *App) postDiff(ctx context.Context, diff []byte, origin *approval.Origin) (*decide.Decision, error) {
 	client, err := team.Connect(a.server, true)
 	if err != nil {
 		return nil, err
 	}
-	return client.Decide(ctx, diff)
+	return client.Decide(ctx, diff, origin)
 }
 
 // mendsSetting reports whether a change leaves a sound setting, so that a faulty one can be put right.
@@ -83,7 +80,7 @@ func mendsSetting(change source.Change) bool {
 	})
 }
 
-func (a *App) propose(ctx context.Context, setting team.Setting, change source.Change) (*decide.Decision, error) {
+func (a *App) propose(ctx context.Context, setting team.Setting, change source.Change, origin *approval.Origin) (*decide.Decision, error) {
 	client, err := team.Connect(cmp.Or(a.server, setting.URL), a.server != "")
 	if err != nil {
 		return nil, err
@@ -92,7 +89,7 @@ func (a *App) propose(ctx context.Context, setting team.Setting, change source.C
 	if err != nil {
 		return nil, err
 	}
-	decision, err := client.Propose(ctx, clone.Name, change)
+	decision, err := client.Propose(ctx, clone.Name, change, origin)
 	if err == nil {
 		localise(decision, clone.Name)
 	}
@@ -131,6 +128,9 @@ func localise(d *decide.Decision, repository string) {
 	}
 	for i := range d.RequiredTests {
 		local(&d.RequiredTests[i].File, &d.RequiredTests[i].Dir)
+	}
+	for i := range d.TestResults {
+		local(&d.TestResults[i].Dir)
 	}
 	for i := range d.AdvisedTests {
 		local(&d.AdvisedTests[i].File, &d.AdvisedTests[i].Dir)

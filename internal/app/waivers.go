@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 
+	"bizguard/decide/announce"
 	"bizguard/decide/approval"
 	"bizguard/internal/identity"
 	"bizguard/internal/journal"
@@ -39,7 +40,8 @@ func (a *App) Waive(ctx context.Context, who identity.Identity, request WaiverRe
 			return w, err
 		}
 		w.ID, w.Status = entry.Seq, approval.Active
-		return w, a.followUp(ctx, who.Name, r, Announcement{Event: "waiver.grant", Waiver: &w})
+		_, err = a.followUp(ctx, who.Name, r, announce.News{Event: "waiver.grant", Waiver: &w})
+		return w, err
 	})
 }
 
@@ -68,7 +70,8 @@ func (a *App) RevokeWaiver(ctx context.Context, who identity.Identity, id int64)
 			return w, err
 		}
 		w.Status = approval.Revoked
-		return w, a.followUp(ctx, who.Name, r, Announcement{Event: "waiver.revoke", Waiver: &w})
+		_, err = a.followUp(ctx, who.Name, r, announce.News{Event: "waiver.revoke", Waiver: &w})
+		return w, err
 	})
 }
 

@@ -11,6 +11,8 @@ const (
 	CI = "ci"
 	// OnCall may waive any finding, and sign a request that was escalated.
 	OnCall = "on-call"
+	// Auditor may export a decision with the sources that it read.
+	Auditor = "auditor"
 )
 
 // Identity comes from a credential, never from a request. The zero Identity is that of a caller who gave none.

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"bizguard/decide"
+	"bizguard/decide/approval"
 	"bizguard/ingest/source"
 	"bizguard/ingest/workspace"
 	"bizguard/internal/problem"
@@ -121,22 +122,30 @@ func (c *Client) Withdraw(ctx context.Context, name string) (outcome Outcome, er
 }
 
 // Propose has a change to one repository judged.
-func (c *Client) Propose(ctx context.Context, repository string, change source.Change) (*decide.Decision, error) {
+func (c *Client) Propose(ctx context.Context, repository string, change source.Change, origin *approval.Origin) (*decide.Decision, error) {
 	var decision decide.Decision
-	return c.decided(&decision, c.SendChange(ctx, ProposalsRoute, repository, change, &decision))
+	return c.decided(&decision, c.sendChange(ctx, ProposalsRoute, repository, change, origin, &decision))
 }
 
 // SendChange posts a change to one repository, as a Proposal, and decodes the answer into reply.
 func (c *Client) SendChange(ctx context.Context, route, repository string, change source.Change, reply any) error {
+	return c.sendChange(ctx, route, repository, change, nil, reply)
+}
+
+func (c *Client) sendChange(ctx context.Context, route, repository string, change source.Change, origin *approval.Origin, reply any) error {
 	return c.post(ctx, route, change.Before, reply, func(manifest string) any {
-		return Proposal{Repository: repository, Base: manifest, Edits: change.Edits}
+		return Proposal{Repository: repository, Base: manifest, Edits: change.Edits, Origin: origin}
 	})
 }
 
 // Decide has a diff against the server's workspace judged.
-func (c *Client) Decide(ctx context.Context, diff []byte) (*decide.Decision, error) {
+func (c *Client) Decide(ctx context.Context, diff []byte, origin *approval.Origin) (*decide.Decision, error) {
+	var body any = diff
+	if origin != nil {
+		body = map[string]any{"diff": string(diff), "origin": origin}
+	}
 	var decision decide.Decision
-	return c.decided(&decision, c.Call(ctx, http.MethodPost, "/decisions", diff, &decision))
+	return c.decided(&decision, c.Call(ctx, http.MethodPost, "/decisions", body, &decision))
 }
 
 func (c *Client) decided(decision *decide.Decision, err error) (*decide.Decision, error) {

@@ -22,10 +22,10 @@ var assignment = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?m)^[ \t#-]*["']?([\w.\[\]-]+)["']?[ \t]*[:=][ \t]*(?:"([^"\r\n]+)"|'([^'\r\n]+)'|(\S.*?)["']?(?:[ \t]+#.*|[ \t\r]*)$)`)
 })
 
-// conceal returns a file without its secrets, to be stored. It makes just those replacements that
+// Conceal returns a file without its secrets, to be stored. It makes just those replacements that
 // leave the file's facts as they were, so no decision can tell. The facts of configuration hold a
 // short hash in place of each secret, and that is what the text gets.
-func conceal(path string, content []byte) []byte {
+func Conceal(path string, content []byte) []byte {
 	text := string(content)
 	found := secrets.Scan(path, text)
 	// Governance is read from its text, so its facts prove nothing.

@@ -18,7 +18,7 @@ func TestConcealLeavesFactsAndTakesSecrets(t *testing.T) {
 			"        - name: shop\n          image: shop\n          env:\n            - name: DB_PASSWORD\n              value: 'hunter2'\n",
 		"k8s/secret.yaml": "apiVersion: v1\nkind: Secret\nmetadata:\n  name: hunter1\nstringData:\n  password: hunter2\n  db: hunter2\n",
 	} {
-		got := string(conceal(path, []byte(text)))
+		got := string(Conceal(path, []byte(text)))
 		if strings.Contains(got, "hunter2") || strings.Contains(got, "password: hunter1") || !strings.Contains(got, "hunter1") {
 			t.Errorf("%s:\n%s", path, got)
 		}

@@ -118,7 +118,7 @@ func needed(path string) bool {
 	return ingest.Wanted(path) || governance.Wants(path) || knowledge.Wants(path)
 }
 
-// sourceID names the blob of a file. It covers the path, on which conceal depends.
+// sourceID names the blob of a file. It covers the path, on which Conceal depends.
 func sourceID(path, hash string) string {
 	sum := sha256.Sum256([]byte(path + "\x00" + hash))
 	return "source:" + hex.EncodeToString(sum[:])

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"bizguard/decide/approval"
 	"bizguard/ingest/source"
 )
 
@@ -16,6 +17,8 @@ type Proposal struct {
 	// Base is the manifest of the state before the edits.
 	Base  string        `json:"base"`
 	Edits []source.Edit `json:"edits"`
+	// Origin is the pull request, which only CI may name.
+	Origin *approval.Origin `json:"origin,omitempty"`
 }
 
 // Change places a proposal among the others: on its own base, beside everyone else's latest.

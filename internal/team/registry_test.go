@@ -126,7 +126,7 @@ func TestAProposalLiesOnItsOwnBaseAndTheOthersLatest(t *testing.T) {
 	old := upload(t, a, "A.java", "old", "logo.png", "bytes")
 	publish(t, a, Publication{Repository: "core", Manifest: upload(t, a, "A.java", "new"), Lineage: commit("2", 2)})
 	publish(t, a, Publication{Repository: "shop", Manifest: upload(t, a, "B.java", "first"), Lineage: commit("1", 1)})
-	proposal := Proposal{"core", old, []source.Edit{{OldPath: "A.java", NewPath: "A.java", Old: []byte("old"), New: []byte("edited")}}}
+	proposal := Proposal{Repository: "core", Base: old, Edits: []source.Edit{{OldPath: "A.java", NewPath: "A.java", Old: []byte("old"), New: []byte("edited")}}}
 	first, err := b.Change(t.Context(), proposal)
 	must(t, err)
 	publish(t, a, Publication{Repository: "shop", Manifest: upload(t, a, "B.java", "second"), Lineage: commit("2", 2)})
@@ -186,9 +186,9 @@ func TestBadRequestsAreRefused(t *testing.T) {
 	for name, err := range map[string]error{
 		"name with a slash":  propose(Proposal{Repository: "a/b", Base: base}),
 		"name of the root":   propose(Proposal{Repository: ".bizguard", Base: base}),
-		"edit of another":    propose(Proposal{"core", base, []source.Edit{{NewPath: "../shop/B.java"}}}),
-		"edit of nothing":    propose(Proposal{"core", base, []source.Edit{{}}}),
-		"edit of other text": propose(Proposal{"core", base, []source.Edit{{OldPath: "A.java", Old: []byte("b")}}}),
+		"edit of another":    propose(Proposal{Repository: "core", Base: base, Edits: []source.Edit{{NewPath: "../shop/B.java"}}}),
+		"edit of nothing":    propose(Proposal{Repository: "core", Base: base, Edits: []source.Edit{{}}}),
+		"edit of other text": propose(Proposal{Repository: "core", Base: base, Edits: []source.Edit{{OldPath: "A.java", Old: []byte("b")}}}),
 		"absolute path":      offer(Manifest{"/A.java": workspace.NoCommit}),
 		"no hash":            offer(Manifest{"A.java": "x"}),
 		"unread source":      r.Store(t.Context(), Sources{map[string][]byte{"id_rsa": nil}}),

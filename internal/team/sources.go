@@ -64,7 +64,7 @@ func (r *Registry) Store(ctx context.Context, sources Sources) error {
 		if !needed(path) {
 			return invalid("nothing reads %q, so its content is not kept", path)
 		}
-		blobs[sourceID(path, source.Hash(content))] = conceal(path, content)
+		blobs[sourceID(path, source.Hash(content))] = Conceal(path, content)
 	}
 	return r.journal.Blobs().PutBlobs(ctx, blobs)
 }

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"bizguard/graphdb"
-	"bizguard/ingest/governance"
 	"bizguard/internal/problem"
 	"bizguard/policy"
 )
@@ -15,8 +14,7 @@ import (
 // Repositories is for a team server that holds the given repositories. A contract that breaks
 // needs approval while the catalog expects another.
 func Repositories(present []string) policy.Check {
-	return policy.Check{Name: "expected repositories", Run: func(in *policy.Input) []policy.Finding {
-		findings := settingChanged(in)
+	return policy.Check{Name: "expected repositories", Run: func(in *policy.Input) (findings []policy.Finding) {
 		missing := slices.DeleteFunc(slices.Sorted(slices.Values(in.Governance.Catalog.Repositories)), func(name string) bool {
 			return slices.Contains(present, name)
 		})
@@ -39,8 +37,7 @@ func Repositories(present []string) policy.Check {
 // Offline is for one repository whose team server cannot be used. No change to a contract can be judged.
 func Offline(cause problem.Problem) policy.Check {
 	cause.Code, cause.Message = cmp.Or(cause.Code, "SERVER_UNREACHABLE"), "the other side is not known, because "+cause.Message
-	return policy.Check{Name: "contract changes", Run: func(in *policy.Input) []policy.Finding {
-		findings := settingChanged(in)
+	return policy.Check{Name: "contract changes", Run: func(in *policy.Input) (findings []policy.Finding) {
 		for _, c := range append(breaking(in), relying(in)...) {
 			findings = append(findings, c.finding("team/server-needed", policy.CheckIncomplete, cause))
 		}
@@ -54,27 +51,4 @@ func (c change) finding(rule string, verdict policy.Verdict, cause problem.Probl
 		Rule: rule, Decision: verdict, Message: message, File: c.file, Line: c.line, Before: c.before, Subject: c.subject, Remedy: cause.Remedy,
 		Unknown: &graphdb.Unknown{Code: cause.Code, File: c.file, Line: c.line, Message: message, Remedy: cause.Remedy},
 	}
-}
-
-// settingChanged keeps a change from taking later ones away from the server unseen.
-func settingChanged(in *policy.Input) (findings []policy.Finding) {
-	for _, e := range in.Edits {
-		if _, inside, _ := governance.Split(e.OldPath); inside == governance.ServerFile && (e.NewPath != e.OldPath || !slices.Equal(settings(e.Old), settings(e.New))) {
-			findings = append(findings, policy.Finding{
-				Rule: "team/server-setting", Decision: policy.RequireApproval, File: e.OldPath, Line: 1, Before: true, Subject: e.OldPath,
-				Message: "the setting that names the team server is changed or removed", Remedy: "Leave it as it was, or get approval.",
-			})
-		}
-	}
-	return findings
-}
-
-// settings returns the words of a file apart from its comment lines.
-func settings(content []byte) (words []string) {
-	for line := range strings.Lines(string(content)) {
-		if !strings.HasPrefix(strings.TrimSpace(line), "#") {
-			words = append(words, strings.Fields(line)...)
-		}
-	}
-	return words
 }

@@ -1,7 +1,6 @@
 package api
 
 import (
-	"slices"
 	"strconv"
 
 	"bizguard/decide/approval"
@@ -39,9 +38,5 @@ func listApprovals(c *call) (p app.Page[approval.Request], err error) {
 	if err != nil {
 		return p, err
 	}
-	status := approval.Status(c.Query("status"))
-	if !slices.Contains([]approval.Status{"", approval.Pending, approval.NeedsEvidence, approval.Approved, approval.Rejected, approval.Expired}, status) {
-		return p, invalid("status must be pending, needs-evidence, approved, rejected or expired")
-	}
-	return c.app.Approvals(c.ctx, status, int64(cursor), limit)
+	return c.app.Approvals(c.ctx, approval.Status(c.Query("status")), int64(cursor), limit)
 }

@@ -4,17 +4,22 @@ import (
 	"strconv"
 
 	"bizguard/decide"
+	"bizguard/decide/approval"
 	"bizguard/internal/app"
 )
 
 type decisionRequest struct {
 	diffBody
+	Origin *approval.Origin `json:"origin,omitempty" jsonschema:"The pull request and its authors. It takes the role ci."`
 }
 
 func decisionRoutes() []route {
 	return []route{
 		post("/decisions", "Judge a diff. Every verdict comes with status 200.", func(c *call, r decisionRequest) (decide.Decision, error) {
-			return c.app.Check(c.ctx, app.Request{Diff: []byte(r.Diff), Actor: c.who.Name})
+			if err := r.Origin.From(c.who); err != nil {
+				return decide.Decision{}, err
+			}
+			return c.app.Check(c.ctx, app.Request{Diff: []byte(r.Diff), Origin: r.Origin, Actor: c.who.Name})
 		}),
 		get("/decisions", "List the recorded decisions, newest first.", listDecisions, paging...),
 		get("/decisions/{id}", "Get a decision by its fingerprint, or the newest for a change id.", func(c *call) (decide.Decision, error) {

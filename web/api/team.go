@@ -49,6 +49,9 @@ func teamRoutes() []route {
 		}),
 		post(team.ProposalsRoute, "Judge edits to one repository, on their own base and beside the others' latest commits.",
 			func(c *call, p team.Proposal) (decide.Decision, error) {
+				if err := p.Origin.From(c.who); err != nil {
+					return decide.Decision{}, err
+				}
 				return c.app.CheckProposal(c.ctx, c.who.Name, p)
 			}),
 	}

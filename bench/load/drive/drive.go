@@ -122,7 +122,7 @@ var errIncomplete = errors.New(string(policy.CheckIncomplete))
 
 // ask returns a decision without its fingerprint, which covers the count.
 func (l *Load) ask(ctx context.Context, server *team.Client, diff int) (string, error) {
-	decision, err := server.Decide(ctx, l.diffs[diff])
+	decision, err := server.Decide(ctx, l.diffs[diff], nil)
 	if err != nil {
 		return "", err
 	}

@@ -1,0 +1,7 @@
+//go:build !unix
+
+package evidence
+
+import "os/exec"
+
+func inOwnGroup(*exec.Cmd) {}
