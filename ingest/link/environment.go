@@ -37,33 +37,60 @@ func newEnvironment(files, deployed []Setting, profile string) *Environment {
 	under := func(active []string) *Environment {
 		env := &Environment{values: map[string]int{}}
 		for _, layer := range [][]Setting{files, deployed} {
-			for _, conditional := range []bool{false, true} {
-				for _, s := range layer {
-					if (s.Profile != "") == conditional && holds(s.Profile, active) {
-						env.values[relaxed(s.Key)] = len(env.settings)
-						env.settings = append(env.settings, s)
-					}
+			var held []Setting
+			for _, s := range layer {
+				if holds(s.Profile, active) {
+					held = append(held, s)
 				}
+			}
+			slices.SortStableFunc(held, func(a, b Setting) int { return a.standing(active) - b.standing(active) })
+			for _, s := range held {
+				env.values[relaxed(s.Key)] = len(env.settings)
+				env.settings = append(env.settings, s)
 			}
 		}
 		return env
 	}
 	plain := under(nil)
-	active := profileNames(profile)
-	if len(active) == 0 {
-		active = plain.list("spring.profiles.active")
-	}
-	if len(active) == 0 {
-		active = append(plain.list("spring.profiles.default"), "default")
-	}
-	for _, name := range active {
-		active = append(active, plain.list("spring.profiles.group."+name)...)
-	}
-	active = append(active, plain.list("spring.profiles.include")...)
-	if !slices.ContainsFunc(slices.Concat(files, deployed), func(s Setting) bool { return s.Profile != "" }) {
+	conditional := func(s Setting) bool { return s.Profile != "" }
+	if !slices.ContainsFunc(files, conditional) && !slices.ContainsFunc(deployed, conditional) {
 		return plain
 	}
-	return under(active)
+	return under(plain.activeProfiles(profile))
+}
+
+// standing ranks a setting among those that hold: a profile's own file wins over a document that is
+// conditional, and that of a later profile over an earlier one's.
+func (s Setting) standing(active []string) int {
+	if s.Profile == "" {
+		return 0
+	}
+	if own, _ := config.Conventional(s.File); own != "" {
+		return 2 + slices.Index(active, own)
+	}
+	return 1
+}
+
+// activeProfiles lists them in rising precedence: included ones first, and each group's members after it.
+func (env *Environment) activeProfiles(chosen string) []string {
+	named := profileNames(chosen)
+	if len(named) == 0 {
+		named = env.list("spring.profiles.active")
+	}
+	if len(named) == 0 {
+		named = env.list("spring.profiles.default")
+	}
+	if len(named) == 0 {
+		named = []string{"default"}
+	}
+	var active []string
+	for pending := append(env.list("spring.profiles.include"), named...); len(pending) > 0; {
+		name := pending[0]
+		if pending = pending[1:]; !slices.Contains(active, name) {
+			active, pending = append(active, name), append(env.list("spring.profiles.group."+name), pending...)
+		}
+	}
+	return active
 }
 
 func (env *Environment) list(key string) []string {
@@ -78,15 +105,39 @@ func profileNames(expression string) []string {
 	return strings.FieldsFunc(expression, func(r rune) bool { return strings.ContainsRune(" ,|&!()"+Hole, r) })
 }
 
-// holds evaluates a profile expression, taking no account of its parentheses.
+// holds evaluates a profile expression. Spring lets & and | meet only across parentheses.
 func holds(expression string, active []string) bool {
-	fails := func(term string) bool {
-		name, negated := strings.CutPrefix(strings.Trim(term, " ()"), "!")
-		return slices.Contains(active, name) == negated
+	if !strings.ContainsAny(expression, " ,|&!()") {
+		return expression == "" || slices.Contains(active, expression)
 	}
-	return expression == "" || slices.ContainsFunc(strings.Split(strings.ReplaceAll(expression, "|", ","), ","), func(option string) bool {
-		return !slices.ContainsFunc(strings.Split(option, "&"), fails)
-	})
+	// A group is true if an earlier option was, or if every term of this one is.
+	type group struct{ earlier, failed, negated bool }
+	groups, negated := []group{{}}, false
+	for rest := expression; rest != ""; {
+		top, size := &groups[len(groups)-1], 1
+		switch rest[0] {
+		case ' ', '&':
+		case '!':
+			negated = !negated
+		case ',', '|':
+			top.earlier, top.failed = top.earlier || !top.failed, false
+		case '(':
+			groups, negated = append(groups, group{negated: negated}), false
+		case ')':
+			if len(groups) > 1 {
+				groups = groups[:len(groups)-1]
+				outer := &groups[len(groups)-1]
+				outer.failed = outer.failed || (top.earlier || !top.failed) == top.negated
+			}
+		default:
+			if size = strings.IndexAny(rest, " ,|&!()"); size < 0 {
+				size = len(rest)
+			}
+			top.failed, negated = top.failed || slices.Contains(active, rest[:size]) == negated, false
+		}
+		rest = rest[size:]
+	}
+	return groups[0].earlier || !groups[0].failed
 }
 
 // Get returns the value of a key as written.
@@ -126,6 +177,7 @@ func (env *Environment) Expand(text string) string { return expand(text, env.Get
 const (
 	maxNesting  = 6
 	maxExpanded = 4096
+	maxBraces   = 32
 )
 
 // expand takes a key that is needed for its own value, as in X=${X:default}, to have none.
@@ -156,7 +208,9 @@ func CutPlaceholder(text string) (before, key, fallback, after string, found boo
 	for i, c := range []byte(rest) {
 		switch {
 		case c == '{':
-			depth++
+			if depth++; depth > maxBraces {
+				return before, "", Hole, "", true
+			}
 		case c == ':' && depth == 0 && colon < 0:
 			colon = i
 		case c == '}' && depth > 0:

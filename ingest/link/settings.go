@@ -128,7 +128,8 @@ func (p *Program) resourceFiles(dir string) []SettingFile {
 	}
 	precedence := func(f SettingFile) int {
 		_, conventional := config.Conventional(f.Path)
-		return 4*rank(conventional) + 2*rank(strings.HasPrefix(path.Base(f.Path), "application")) + rank(path.Ext(f.Path) == ".properties")
+		return 8*rank(conventional) + 4*rank(strings.HasPrefix(path.Base(f.Path), "application")) +
+			2*rank(path.Dir(f.Path) == resources+"/config") + rank(path.Ext(f.Path) == ".properties")
 	}
 	slices.SortStableFunc(files, func(a, b SettingFile) int { return cmp.Compare(precedence(a), precedence(b)) })
 	return files
