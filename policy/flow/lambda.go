@@ -124,7 +124,7 @@ func (w *walker) perhaps(work func() Value) Value {
 // with no effect on the paths that go on here.
 func (w *walker) detached(work func() Value) {
 	path, scope, mark, cells := w.path, w.scope, len(w.exits), maps.Clone(w.cells)
-	w.scope.Transaction, w.scope.Locks, w.scope.Detached = nil, nil, true
+	w.scope.Transaction, w.scope.ReadOnly, w.scope.Locks, w.scope.Detached = nil, false, nil, true
 	if w.Exact {
 		w.path = w.And(w.path, w.chance())
 	}

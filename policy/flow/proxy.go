@@ -48,28 +48,34 @@ func (a *Annotation) Opens() bool {
 	return !a.says("NOT_SUPPORTED", "NEVER", "SUPPORTS") && !slices.Contains(a.Words("readOnly"), "true")
 }
 
+// Suspends reports whether a method with this transaction annotation leaves its caller's transaction.
+func (a *Annotation) Suspends() bool { return a.says("NOT_SUPPORTED", "NEVER", "REQUIRES_NEW") }
+
 func (a *Annotation) says(propagations ...string) bool {
 	return slices.ContainsFunc(a.Words("propagation", "value"), func(word string) bool { return slices.Contains(propagations, word) })
 }
 
 func (w *walker) propagate(a *Annotation, body func() Value) Value {
-	outer := w.scope.Transaction
-	switch {
-	case a.says("NOT_SUPPORTED", "NEVER"), a.says("REQUIRES_NEW") && !a.Opens():
-		w.scope.Transaction = nil
+	outer, readOnly := w.scope.Transaction, w.scope.ReadOnly
+	defer func() { w.scope.ReadOnly = readOnly }()
+	if a.Suspends() {
+		w.scope.Transaction, w.scope.ReadOnly = nil, false
 		defer func() { w.scope.Transaction = outer }()
+	}
+	if !a.Opens() {
+		if w.scope.Transaction == nil && !a.says("NOT_SUPPORTED", "NEVER", "SUPPORTS") {
+			w.scope.ReadOnly = true
+		}
 		return body()
-	case !a.Opens():
-		return body()
-	case a.says("REQUIRES_NEW"):
-		w.scope.Transaction = nil
-		defer func() { w.scope.Transaction = outer }()
 	}
 	return w.transactional(&Transaction{File: a.File, Line: a.Line, Text: a.String(), Spares: a.Words(spareKeys()...)}, a, body)
 }
 
 // transactional runs body in the open transaction, or else in the new one.
 func (w *walker) transactional(t *Transaction, a *Annotation, body func() Value) Value {
+	if w.scope.ReadOnly {
+		return body() // it joins one that keeps no write
+	}
 	outer, mark := w.scope.Transaction, len(w.exits)
 	w.scope.Transaction, w.trace.Transacted = cmp.Or(outer, t), true
 	result := body()
@@ -94,10 +100,17 @@ func (w *walker) transactional(t *Transaction, a *Annotation, body func() Value)
 }
 
 func (a *Annotation) commitsOn(t Throw) bool {
-	listed := func(keys ...string) bool {
-		return slices.ContainsFunc(a.Words(keys...), func(class string) bool { return slices.Contains(t.Types, facts.Simple(class)) })
+	distance := func(keys ...string) int {
+		return slices.IndexFunc(t.Types, func(class string) bool {
+			return slices.ContainsFunc(a.Words(keys...), func(listed string) bool { return facts.Simple(listed) == class })
+		})
 	}
-	return listed(spareKeys()...) || t.Checked() && !listed("rollbackFor", "rollbackForClassName", "rollbackOn")
+	// Spring follows the rule that is nearest to the exception's class; Jakarta's dontRollbackOn always wins.
+	spared, undone := distance(spareKeys()...), distance("rollbackFor", "rollbackForClassName", "rollbackOn")
+	if undone < 0 {
+		return spared >= 0 || t.Checked()
+	}
+	return spared >= 0 && spared < undone || distance("dontRollbackOn") >= 0
 }
 
 func spareKeys() []string {

@@ -145,7 +145,9 @@ func (e *Event) MayRefuse() bool {
 // Scope is what is in force around an event.
 type Scope struct {
 	Transaction *Transaction
-	Locks       []Lock
+	// ReadOnly says that a read-only transaction is open, which Transaction never is.
+	ReadOnly bool
+	Locks    []Lock
 	// Aspects are the annotations of the methods that were entered through their proxies.
 	Aspects []Annotation
 	// Repeated marks code in a loop, Handling that in a catch, and Detached that which runs at another time.

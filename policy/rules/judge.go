@@ -119,7 +119,7 @@ func inLambda(e *flow.Event, what string) *breach {
 // transactionOf also counts the transaction that the called method itself opens.
 func transactionOf(e *flow.Event) *flow.Transaction {
 	if e.Transaction == nil && len(e.Effects) == 0 && len(e.Targets()) > 0 && e.ThroughProxy() && !slices.ContainsFunc(e.Targets(), func(m *flow.Method) bool {
-		return !m.Proxyable() || m.Transactional() == nil || !m.Transactional().Opens()
+		return !m.Proxyable() || m.Transactional() == nil || !m.Transactional().Opens() || e.ReadOnly && !m.Transactional().Suspends()
 	}) {
 		a := e.Targets()[0].Transactional()
 		return &flow.Transaction{File: a.File, Line: a.Line, Text: a.String(), Commits: e.Done}
@@ -131,6 +131,8 @@ func (j judge) transaction(e *flow.Event) *breach {
 	switch t := transactionOf(e); {
 	case t == nil && e.Detached:
 		return &breach{problem: "runs later or on another thread, outside any transaction", remedy: "Call it directly, inside the transaction."}
+	case t == nil && e.ReadOnly:
+		return &breach{problem: "runs outside a transaction that can write: it joins a read-only one", remedy: "Take readOnly off the outermost @Transactional."}
 	case t == nil:
 		return &breach{problem: "runs outside a transaction",
 			remedy: "Put @Transactional on a public method that this path enters from another bean, or use a TransactionTemplate."}
