@@ -90,11 +90,27 @@ func (p *property) holder(reads bool) *link.Member {
 	return cmp.Or(p.field, first, second)
 }
 
+// marked reports whether an annotation makes the property one, however private it is.
+func (p *property) marked(reads bool) bool {
+	own := []string{"JsonSerialize", "JsonRawValue"}
+	if reads {
+		own = []string{"JsonDeserialize", "JsonMerge"}
+	}
+	return p.annotations.Find(naming...) != nil || p.annotations.Find(own...) != nil ||
+		p.annotations.Find("JsonView", "JsonFormat", "JsonTypeInfo", "JsonUnwrapped", "JsonBackReference", "JsonManagedReference") != nil
+}
+
 // typeIn returns the property's type on a value of t, and whether it travels on that side.
-func (p *property) typeIn(t *link.Type, reads, anyField bool) (*link.Type, bool) {
-	visible := p.field != nil && (p.annotations.Find(naming...) != nil || !p.field.Has(facts.Transient) && (anyField || p.field.Has(facts.Public)))
+func (p *property) typeIn(t *link.Type, reads bool, detect *link.Annotation) (*link.Type, bool) {
+	marked := p.marked(reads)
+	fields := constant(detect, "fieldVisibility")
+	visible := p.field != nil && (marked || !p.field.Has(facts.Transient) && (fields == "ANY" || fields != "NONE" && p.field.Has(facts.Public)))
+	getters := "getterVisibility"
+	if p.getter != nil && Property(p.getter.Name, "is") != "" {
+		getters = "isGetterVisibility"
+	}
 	switch {
-	case !reads && p.getter != nil:
+	case !reads && p.getter != nil && (marked || constant(detect, getters) != "NONE"):
 		return t.MemberType(p.getter), true
 	case reads && p.setter != nil:
 		return t.ParamType(p.setter, 0), true
@@ -134,6 +150,9 @@ func (m *Mapper) bean(t *link.Type) *shape.Shape {
 	if value := jsonValue(c); value != nil && !value.Type().Is(c.Name) {
 		return m.Shape(t.MemberType(value))
 	}
+	if constant(c.Inherited("JsonFormat"), "shape") == "ARRAY" {
+		return &shape.Shape{Kind: shape.Array, Elem: &shape.Shape{Kind: shape.Any}}
+	}
 	if choices := m.subtypes(c); len(choices) > 0 {
 		if !c.IsInterface() && !c.Decl.Has(facts.Abstract) {
 			choices = append(choices, m.object(t, 0))
@@ -170,7 +189,7 @@ func (m *Mapper) object(t *link.Type, depth int) *shape.Shape {
 	for _, class := range c.Inherited("JsonNaming").Types("value") {
 		strategy = class.String()
 	}
-	anyField := constant(c.Inherited("JsonAutoDetect"), "fieldVisibility") == "ANY"
+	detect := c.Inherited("JsonAutoDetect")
 	s := &shape.Shape{Kind: shape.Object, Name: nameOf(t), Strict: m.strict && ignoring.Text("ignoreUnknown") != "true"}
 	for member := range members(c) {
 		if a := member.Annotations(); reads && a.Find("JsonAnySetter") != nil {
@@ -180,7 +199,11 @@ func (m *Mapper) object(t *link.Type, depth int) *shape.Shape {
 		}
 	}
 	for _, p := range propertiesOf(c) {
-		valueType, travels := p.typeIn(t, reads, anyField)
+		valueType, travels := p.typeIn(t, reads, detect)
+		if valueType != nil && valueType.Class.InWorkspace() && valueType.Dims == 0 {
+			ignore := valueType.Class.Inherited("JsonIgnoreType")
+			travels = travels && (ignore == nil || ignore.Text("value") == "false")
+		}
 		name := rename(strategy, p.name)
 		for _, a := range slices.Backward(p.annotations) {
 			if a.Class.Is("JsonProperty", "JsonbProperty") || reads && a.Class.Is("JsonSetter") || !reads && a.Class.Is("JsonGetter") {

@@ -29,7 +29,7 @@ func (m *Mapper) enum(c *link.Class) *shape.Shape {
 	}
 	for _, member := range c.Members() {
 		annotations := member.Annotations()
-		if m.reads() && (annotations.Find("JsonEnumDefaultValue") != nil || annotations.Find("JsonCreator") != nil && value == nil) {
+		if m.reads() && (m.defaultValue && annotations.Find("JsonEnumDefaultValue") != nil || annotations.Find("JsonCreator") != nil && value == nil) {
 			s.Open = true
 		}
 		if member.Decl.Kind != facts.EnumConstant {

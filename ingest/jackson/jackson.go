@@ -66,8 +66,9 @@ func registryOf(p *link.Program) *registry {
 type settings struct {
 	side   Side
 	naming string
-	// strict refuses unknown fields, and anyValue takes unknown enum values.
-	strict, anyValue bool
+	// strict refuses unknown fields, and anyValue takes unknown enum values. With defaultValue,
+	// an enum that has a @JsonEnumDefaultValue does; the annotation alone does nothing.
+	strict, anyValue, defaultValue bool
 }
 
 // For returns the mapper of a service, which may be nil.
@@ -95,12 +96,13 @@ func settingsOf(p *link.Program, s *link.Service, side Side) settings {
 	if side != Writes {
 		chosen.strict = p.Expand(s, "${spring.jackson.deserialization.fail-on-unknown-properties:${quarkus.jackson.fail-on-unknown-properties:}}") == "true"
 		chosen.anyValue = p.Expand(s, "${spring.jackson.deserialization.read-unknown-enum-values-as-null:}") == "true"
+		chosen.defaultValue = p.Expand(s, "${spring.jackson.deserialization.read-unknown-enum-values-using-default-value:}") == "true"
 	}
 	for _, override := range codedSettings(p, s) {
 		override(&chosen)
 	}
 	if side == Writes {
-		chosen.strict, chosen.anyValue = false, false
+		chosen.strict, chosen.anyValue, chosen.defaultValue = false, false, false
 	}
 	return chosen
 }

@@ -105,6 +105,8 @@ func readBean(b *link.Body) []func(*settings) {
 					overrides = append(overrides, func(s *settings) { s.strict = on })
 				case "READ_UNKNOWN_ENUM_VALUES_AS_NULL":
 					overrides = append(overrides, func(s *settings) { s.anyValue = on })
+				case "READ_UNKNOWN_ENUM_VALUES_USING_DEFAULT_VALUE":
+					overrides = append(overrides, func(s *settings) { s.defaultValue = on })
 				}
 			}
 		}

@@ -19,3 +19,7 @@ record Line(int id, @JsonProperty("q") int count) { public int getSum() { return
 class Child extends Plain { public int own; } // open own / open own
 class Made { private final int a; @JsonCreator Made(@JsonProperty("in") int x) { a = x; } public int getOut() { return a; } } // out / in
 @JsonAutoDetect(fieldVisibility = JsonAutoDetect.Visibility.ANY) class Bare { private int a; } // a / a
+class Marked { @JsonFormat private int a; @JsonRawValue private String b; private int c; } // a b / a
+@JsonAutoDetect(getterVisibility = JsonAutoDetect.Visibility.NONE) class NoGetters { public int getA() { return 0; } public boolean isB() { return true; } } // b /
+@JsonIgnoreType class Skipped { public int a; } // a / a
+class Holder { public int a; public Skipped b; } // a / a
