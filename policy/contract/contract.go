@@ -32,6 +32,8 @@ type check struct {
 	incidents []incident
 	unknowns  []graphdb.Unknown
 	documents map[*link.Program][]*description
+	// successors holds the operations that take the place of one that is gone, once added has needed them.
+	successors map[*link.Port]bool
 }
 
 func run(in *policy.Input) []policy.Finding {

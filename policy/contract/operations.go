@@ -54,10 +54,14 @@ func (c *check) successor(was *link.Port) *link.Port {
 		name, _, _ := strings.Cut(id, "(")
 		return name
 	}
+	same := handler(c.Code.NewID(was.Method))
 	moved := func(port *link.Port) bool {
-		return was.Method != "" && handler(port.Method) == handler(c.Code.NewID(was.Method)) && c.isNew(port.Node)
+		return was.Method != "" && handler(port.Method) == same && c.isNew(port.Node)
 	}
-	candidates := where(c.now, func(port *link.Port) bool { return port.Role == link.Serves && port.Via == was.Via })
+	route := routeOf(was)
+	candidates := where(c.now, func(port *link.Port) bool {
+		return port.Role == link.Serves && port.Via == was.Via && (strings.HasPrefix(port.Method, same) || strings.HasSuffix(port.Node, route))
+	})
 	return cmp.Or(
 		first(candidates, func(port *link.Port) bool { return port.Method == was.Method && covers(port, was) }),
 		first(candidates, func(port *link.Port) bool { return port.Service == was.Service && covers(port, was) }),
@@ -67,10 +71,15 @@ func (c *check) successor(was *link.Port) *link.Port {
 
 // covers says whether one operation takes every request that another did.
 func covers(now, was *link.Port) bool {
-	if was.Via != wire.HTTP {
-		return rpcName(now.Node) == rpcName(was.Node)
+	return (was.Via != wire.HTTP || now.Verb == was.Verb || now.Verb == rest.AnyVerb) && routeOf(now) == routeOf(was)
+}
+
+// routeOf returns the end of an operation's id: all but its service and its verb.
+func routeOf(port *link.Port) string {
+	if port.Via == wire.HTTP {
+		return strings.TrimPrefix(rpcName(port.Node), port.Verb)
 	}
-	return (now.Verb == was.Verb || now.Verb == rest.AnyVerb) && rest.EndpointID("", "", now.Address) == rest.EndpointID("", "", was.Address)
+	return rpcName(port.Node)
 }
 
 // removed judges an operation that is gone, and returns the stranded calls that it does not explain.
@@ -159,9 +168,15 @@ func (c *check) gateways(f flaw, was, next *link.Port) {
 
 // added notes the order of deployment where another service calls a new operation.
 func (c *check) added(now *link.Port) {
-	if now.Role != link.Serves || slices.ContainsFunc(c.old, func(was *link.Port) bool {
-		return was.Role == link.Serves && was.Via == now.Via && len(wire.Side(c.After, was.Node, true)) == 0 && c.successor(was) == now
-	}) {
+	if c.successors == nil {
+		c.successors = map[*link.Port]bool{}
+		for _, was := range c.old {
+			if was.Role == link.Serves && len(wire.Side(c.After, was.Node, true)) == 0 {
+				c.successors[c.successor(was)] = true
+			}
+		}
+	}
+	if now.Role != link.Serves || c.successors[now] {
 		return
 	}
 	f := flaw{code: deployOrder, cause: now.Node, operation: nameOf(now), clause: "it is new", Place: placeOf(now)}

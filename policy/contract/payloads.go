@@ -25,6 +25,7 @@ func (c *check) payloads(node string, was, now []*link.Port) {
 // compare judges the payloads of an operation or topic, whose id may differ between the states.
 func (c *check) compare(oldNode, newNode string, was, now []*link.Port) {
 	oldClients, newClients := wire.Side(c.Before, oldNode, false), wire.Side(c.After, newNode, false)
+	c.narrowed(was, now, newClients)
 	for _, port := range now {
 		earlier := c.earlier(port, was, now)
 		v := versions{check: c, now: wire.At(c.After, port)}

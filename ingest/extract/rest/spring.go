@@ -26,6 +26,7 @@ func springController(u *link.Unit, c *link.Class) {
 	}
 	for _, m := range instanceMethods(c) {
 		if op, ok := springOperation(c, m, false); ok {
+			op.addConditions(c, m)
 			serve(u, c, methodHandler(m), op, func(s *link.Service) string { return springRoot + "/" + pathPrefix(u.Program, s, c) })
 		}
 	}
@@ -88,7 +89,9 @@ func (op *operation) springParam(name string, t *link.Type, annotations link.Ann
 	case client && !bound && !t.Is("Pageable"):
 		op.request = ref(t)
 	case isText(t):
-		op.params = append(op.params, link.PortParam{In: "query", Name: name, Type: ref(t)})
+		// Spring has no value for a primitive that is left out, except false.
+		required := t.Is("int", "long", "short", "byte", "double", "float", "char")
+		op.params = append(op.params, link.PortParam{In: "query", Name: name, Required: required, Type: ref(t)})
 	case bound || t.Class.InWorkspace():
 		op.params = append(op.params, link.PortParam{In: "query", Type: ref(t)})
 	}
