@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
 	"path"
 	"strings"
@@ -13,27 +12,25 @@ import (
 	"bizguard/policy"
 )
 
-func replaced(content []byte, old, with string) []byte {
-	return bytes.Replace(content, []byte(old), []byte(with), 1)
-}
+func replaced(content, old, with string) string { return strings.Replace(content, old, with, 1) }
 
-func savedForms() map[string]func(file string, content []byte) []byte {
-	endingIn := func(ending string) func(string, []byte) []byte {
-		return func(_ string, content []byte) []byte { return bytes.ReplaceAll(content, []byte("\n"), []byte(ending)) }
+func savedForms() map[string]func(file, content string) string {
+	endingIn := func(ending string) func(string, string) string {
+		return func(_, content string) string { return strings.ReplaceAll(content, "\n", ending) }
 	}
-	commented := func(words string) func(string, []byte) []byte {
-		return func(file string, content []byte) []byte {
+	commented := func(words string) func(string, string) string {
+		return func(file, content string) string {
 			form := map[string]string{".java": "// %", ".kt": "// %", ".proto": "// %", ".sql": "-- %", ".xml": "<!-- % -->"}[path.Ext(file)]
-			return []byte(string(content) + strings.Replace(cmp.Or(form, "# %"), "%", words, 1) + "\n")
+			return content + replaced(cmp.Or(form, "# %"), "%", words) + "\n"
 		}
 	}
-	return map[string]func(string, []byte) []byte{
+	return map[string]func(string, string) string{
 		"crlf": endingIn("\r\n"), "cr": endingIn("\r"), "doubled cr": endingIn("\r\r\n"),
 		"latin-1": commented("caf\xe9"), "gbk": commented("\x83\x9e\xbb\xdd\xc8\xaf\xd5\x5c"),
-		"bom":              func(_ string, content []byte) []byte { return append([]byte("\ufeff"), content...) },
-		"no final newline": func(_ string, content []byte) []byte { return bytes.TrimRight(content, "\n") },
-		"utf-16": func(file string, content []byte) []byte {
-			wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Bytes(endingIn("\r\n")(file, content))
+		"bom":              func(_, content string) string { return "\ufeff" + content },
+		"no final newline": func(_, content string) string { return strings.TrimRight(content, "\n") },
+		"utf-16": func(file, content string) string {
+			wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(endingIn("\r\n")(file, content))
 			return wide
 		},
 	}
@@ -41,17 +38,20 @@ func savedForms() map[string]func(file string, content []byte) []byte {
 
 func TestFilesAsSavedGiveTheCleanDecision(t *testing.T) {
 	const rules = ".bizguard/policies/redemption.yaml"
-	clean := newShop(t)
-	base := clean.files()
-	changes := map[string][]byte{
-		redemptionService:      replaced(base[redemptionService], idempotencyCheck, "// once"),
-		rules:                  replaced(base[rules], "blocking", "warning"),
-		couponPackage + "É.kt": []byte("// A comment.\nclass Rule\n"),
-		couponResources + "db/migration/V3__x.sql": []byte("-- Tidy.\nalter table redemption drop column status;\n"),
-		couponResources + "application-prod.yml":   []byte("# Live.\ndb:\n  password: " + "Zq8vK2mXp" + "9Lw4Rt7Bn\n"),
+	clean := newProject(t)
+	base := map[string]string{}
+	for file := range strings.FieldsSeq(clean.run("", "git", "ls-files")) {
+		base[file] = clean.read(file)
 	}
-	clean.write(changes)
-	want := gist(clean.check(nil))
+	changes := map[string]string{
+		redemption:             replaced(base[redemption], guardLine, "// once\n"),
+		rules:                  replaced(base[rules], "blocking", "warning"),
+		couponPackage + "É.kt": "// A comment.\nclass Rule\n",
+		couponResources + "db/migration/V3__x.sql": "-- Tidy.\nalter table redemption drop column status;\n",
+		couponResources + "application-prod.yml":   "# Live.\ndb:\n  password: " + "Zq8vK2mXp" + "9Lw4Rt7Bn\n",
+	}
+	clean.save(changes)
+	want := gist(clean.judge(""))
 	for _, rule := range []string{"redeem-once", "governance/weakened", "unknown/unread-logic", "schema/still-in-use", "secret/added"} {
 		if !strings.Contains(want, rule) {
 			t.Fatalf("the clean files give %s, without %s", want, rule)
@@ -59,24 +59,24 @@ func TestFilesAsSavedGiveTheCleanDecision(t *testing.T) {
 	}
 	clean.undo()
 	diff, _ := fixtures.Diff("rename-status-field")
-	wantOfDiff := gist(clean.check(diff))
+	wantOfDiff := gist(clean.judge(string(diff)))
 	for name, form := range savedForms() {
 		t.Run(name, func(t *testing.T) {
-			s := newShop(t)
-			save := func(files map[string][]byte) {
+			s := newProject(t)
+			save := func(files map[string]string) {
 				for file, content := range files {
 					if path.Base(file) != ".gitignore" {
-						s.write(map[string][]byte{file: form(file, content)})
+						s.save(map[string]string{file: form(file, content)})
 					}
 				}
 			}
 			save(base)
 			s.commit()
-			if got := gist(s.check(diff)); got != wantOfDiff {
+			if got := gist(s.judge(string(diff))); got != wantOfDiff {
 				t.Errorf("a clean diff gives %s, want %s", got, wantOfDiff)
 			}
 			save(changes)
-			if got := gist(s.check(nil)); got != want {
+			if got := gist(s.judge("")); got != want {
 				t.Errorf("got %s, want %s", got, want)
 			}
 		})
@@ -84,12 +84,12 @@ func TestFilesAsSavedGiveTheCleanDecision(t *testing.T) {
 }
 
 func TestAnEditOfAGBKLiteralIsSeen(t *testing.T) {
-	s := newShop(t)
-	service := s.files()[redemptionService]
-	s.write(map[string][]byte{redemptionService: replaced(service, `"Coupon "`, "\"\xd2\xd1\"")})
+	s := newProject(t)
+	service := s.read(redemption)
+	s.save(map[string]string{redemption: replaced(service, `"Coupon "`, "\"\xd2\xd1\"")})
 	s.commit()
-	s.write(map[string][]byte{redemptionService: replaced(service, `"Coupon "`, "\"\xb7\xf1\"")})
-	if got := s.check(nil); got.Decision != policy.AllowWithTests {
+	s.save(map[string]string{redemption: replaced(service, `"Coupon "`, "\"\xb7\xf1\"")})
+	if got := s.judge(""); got.Decision != policy.AllowWithTests {
 		t.Errorf("got %s", gist(got))
 	}
 }
@@ -100,12 +100,12 @@ func TestContentThatADiffLeavesOutIsNeitherAllowedNorTakenAsEmpty(t *testing.T) 
 		"coupon-contract/src/main/resources/openapi/coupon-core.yaml": policy.CheckIncomplete,
 		couponResources + "static/logo.png":                           policy.Allow,
 	} {
-		s := newShop(t)
-		s.write(map[string][]byte{file: savedForms()["utf-16"](file, []byte("drop table coupon;\n"))})
+		s := newProject(t)
+		s.save(map[string]string{file: savedForms()["utf-16"](file, "drop table coupon;\n")})
 		s.git("add", "-A")
-		diff := s.git("diff", "--cached")
+		diff := s.run("", "git", "diff", "--cached")
 		s.undo()
-		if got := s.check(diff); got.Decision != want {
+		if got := s.judge(diff); got.Decision != want {
 			t.Errorf("%s: got %s, want %s", file, gist(got), want)
 		}
 	}

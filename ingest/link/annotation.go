@@ -75,6 +75,9 @@ func (m *Member) Inherited(names ...string) *Annotation {
 	return nil
 }
 
+// maxComposed ends a chain of annotations on annotations that is absurd.
+const maxComposed = 100
+
 func (c *Class) annotate(written []facts.Annotation) Annotations {
 	var list Annotations
 	add := func(on *Class, decls []facts.Annotation, via *Annotation) {
@@ -86,7 +89,7 @@ func (c *Class) annotate(written []facts.Annotation) Annotations {
 		}
 	}
 	add(c, written, nil)
-	for i := 0; i < len(list); i++ {
+	for i := 0; i < len(list) && len(list) < len(written)+maxComposed; i++ {
 		if class := list[i].Class; class.InWorkspace() {
 			add(class, class.Decl.Annotations, list[i])
 		}

@@ -1,6 +1,7 @@
 package link
 
 import (
+	"bytes"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -130,21 +131,21 @@ func graphChanges(old, now *graphdb.Part) []layers.Key {
 
 func portChanges(path string, old, now []Port) []layers.Key {
 	// Order counts, since it is the order in which ports are found.
-	byKey := func(ports []Port) map[string]string {
-		texts := map[string]string{}
+	byKey := func(ports []Port) map[string][]byte {
+		texts := map[string][]byte{}
 		for _, port := range ports {
 			text, _ := json.Marshal(port) // strings and numbers always encode
 			for _, key := range port.allKeys() {
-				texts[key] += string(text)
+				texts[key] = append(texts[key], text...)
 			}
 		}
 		return texts
 	}
 	was, is := byKey(old), byKey(now)
 	var keys []layers.Key
-	for _, side := range []map[string]string{was, is} {
+	for _, side := range []map[string][]byte{was, is} {
 		for key := range side {
-			if was[key] != is[key] {
+			if !bytes.Equal(was[key], is[key]) {
 				keys = append(keys, layers.KeyOf(onPorts, key), layers.KeyOf(onPortsIn, path))
 			}
 		}

@@ -150,7 +150,31 @@ func (b bindings) apply(t *Type) *Type {
 	for i, arg := range t.Args {
 		applied.Args[i] = b.apply(arg)
 	}
+	if applied.spend(maxTypeSize, maxTypeDepth) < 0 {
+		applied.Args = nil
+	}
 	return applied
+}
+
+// A type that substitution grows past these is raw. Otherwise Box<T> { Box<List<T>> next; } has no end.
+const (
+	maxTypeSize  = 64
+	maxTypeDepth = 8
+)
+
+// spend returns what is left of size after counting the type's classes; less than 0 if it is too large or deep.
+func (t *Type) spend(size, depth int) int {
+	if t == nil {
+		return size
+	}
+	if depth == 0 {
+		return -1
+	}
+	size--
+	for i := 0; i < len(t.Args) && size >= 0; i++ {
+		size = t.Args[i].spend(size, depth-1)
+	}
+	return size
 }
 
 // infer binds those of the free variables that stand in formal to what stands there in actual.

@@ -111,7 +111,10 @@ func (p *parser) fileHeader() (from, to label) {
 
 func readLabel(l string) label {
 	name, stamp, _ := strings.Cut(strings.TrimSpace(l[len("--- "):]), "\t")
-	if name = unquote(name); name == devNull || name == "a"+devNull || name == "b"+devNull {
+	if name = unquote(name); !strings.Contains(name, "/") {
+		name = strings.ReplaceAll(name, `\`, "/") // written on Windows
+	}
+	if name == devNull || name == "a"+devNull || name == "b"+devNull {
 		return label{absent: true}
 	}
 	// diff -N dates a missing file at the epoch, in local time; so do some build tools real files.

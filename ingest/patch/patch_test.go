@@ -70,6 +70,7 @@ func TestFormsGiveTheCleanResult(t *testing.T) {
 		"two folders":      "diff -ru before/src/A.java after/src/A.java\n--- before/src/A.java\n+++ after/src/A.java\n" + hunk,
 		"copy elsewhere":   "--- ./src/A.java\n+++ /tmp/A.java\n" + hunk,
 		"absolute":         "--- /srv/shop/src/A.java\n+++ /srv/shop/src/A.java\n" + hunk,
+		"backslashes":      "--- a\\src\\A.java\n+++ b\\src\\A.java\n" + hunk,
 		"subversion":       "Index: src/A.java\n=====\n--- src/A.java\t(revision 1)\n+++ src/A.java\t(working copy)\n" + hunk,
 		"codex":            "*** Begin Patch\n*** Update File: src/A.java\n@@ class A {\n@@ void pay() {\n-    check();\n+    log();\n*** End Patch\n",
 		"codex in a shell": "apply_patch <<'EOF'\n*** Begin Patch\n*** Update File: /srv/shop/src/A.java\n" + body + "*** End Patch\nEOF\n",

@@ -1,9 +1,6 @@
 package shape
 
-import (
-	"cmp"
-	"slices"
-)
+import "cmp"
 
 // Types follows the references of one version of a contract. It is not safe for concurrent use.
 type Types struct {
@@ -57,6 +54,7 @@ func (t *Types) merge(all *Shape) *Shape {
 	}
 	merged := &Shape{Kind: Any, Name: all.Name, Place: all.Place}
 	t.merged[all] = merged
+	places := map[string]int{}
 	for _, part := range all.Parts {
 		part, nullable := t.Resolve(part)
 		if part == merged {
@@ -78,16 +76,17 @@ func (t *Types) merge(all *Shape) *Shape {
 			merged.Max = part.Max
 		}
 		for _, field := range part.Fields {
-			merged.add(field)
+			merged.add(field, places)
 		}
 	}
 	return merged
 }
 
 // add joins a field with one of the same name: one piece may declare it, and another require it.
-func (s *Shape) add(field Field) {
-	at := slices.IndexFunc(s.Fields, func(f Field) bool { return f.Name == field.Name })
-	if at < 0 {
+func (s *Shape) add(field Field, places map[string]int) {
+	at, known := places[field.Name]
+	if !known {
+		places[field.Name] = len(s.Fields)
 		s.Fields = append(s.Fields, field)
 		return
 	}

@@ -6,6 +6,8 @@ package openapi
 
 import (
 	"bytes"
+	"cmp"
+	"fmt"
 	"path"
 	"regexp"
 	"slices"
@@ -81,6 +83,10 @@ func read(file string, text []byte) (any, []problem.Problem) {
 	} else {
 		document.Root, problems = yamlnode.ParseJSON(file, text)
 	}
+	if line := tooDeep(document.Root); line > 0 {
+		return &Document{}, []problem.Problem{{Code: "LIMIT_EXCEEDED", File: file, Line: line,
+			Message: fmt.Sprintf("schemas extend each other by allOf more than %d deep", maxInheritance)}}
+	}
 	if !hasVersion(text) {
 		// It may be no piece of a description at all. If it is one, the $ref to it is reported.
 		problems = nil
@@ -90,6 +96,34 @@ func read(file string, text []byte) (any, []problem.Problem) {
 		document.Version = document.Root.Get("openapi").Text() + document.Root.Get("swagger").Text()
 	}
 	return document, problems
+}
+
+// maxInheritance bounds a chain of allOf, each link of which holds the fields of all before it.
+const maxInheritance = 200
+
+// tooDeep returns the line of a schema that is past maxInheritance, or 0.
+func tooDeep(root *yamlnode.Node) int {
+	holder := cmp.Or(root.Get("components").Get("schemas"), root.Get("definitions"), &yamlnode.Node{})
+	schemas, heights := map[string]*yamlnode.Node{}, map[string]int{}
+	for _, field := range holder.Fields {
+		schemas[field.Key] = field.Value
+	}
+	var height func(name string) int
+	height = func(name string) int {
+		if _, known := heights[name]; !known {
+			heights[name] = 0
+			for _, part := range cmp.Or(schemas[name].Get("allOf"), &yamlnode.Node{}).Items {
+				heights[name] = max(heights[name], 1+height(path.Base(part.Get("$ref").Text())))
+			}
+		}
+		return heights[name]
+	}
+	for _, field := range holder.Fields {
+		if height(field.Key) > maxInheritance {
+			return field.Line
+		}
+	}
+	return 0
 }
 
 // withoutProse copies a tree without descriptions and examples. Where the keys are names, all stay.

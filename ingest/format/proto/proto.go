@@ -4,6 +4,7 @@ package proto
 
 import (
 	"bytes"
+	"fmt"
 	"path"
 	"strings"
 
@@ -61,6 +62,8 @@ type RPC struct {
 // maxProblems keeps a file that is not protobuf at all from filling the list of unknowns.
 const maxProblems = 5
 
+const maxDepth = 100
+
 func read(file string, text []byte) (any, []problem.Problem) {
 	var problems []problem.Problem
 	handler := reporter.NewHandler(reporter.NewReporter(func(err reporter.ErrorWithPos) error {
@@ -76,6 +79,10 @@ func read(file string, text []byte) (any, []problem.Problem) {
 	if root != nil {
 		r.readFile()
 	}
+	if r.tooDeep > 0 {
+		problems = append(problems, problem.Problem{Code: "LIMIT_EXCEEDED", File: file, Line: r.tooDeep,
+			Message: fmt.Sprintf("packages and messages nest more than %d deep", maxDepth)})
+	}
 	return r.document, problems
 }
 
@@ -83,6 +90,8 @@ type fileReader struct {
 	file     string
 	root     *ast.FileNode
 	document *Document
+	// tooDeep is the line of a message that is past maxDepth.
+	tooDeep int
 }
 
 func (r *fileReader) place(node ast.Node) shape.Place {
@@ -159,6 +168,10 @@ func (r *fileReader) readService(node *ast.ServiceNode) {
 }
 
 func (r *fileReader) readMessage(scope string, name *ast.IdentNode, declarations []ast.MessageElement) {
+	if strings.Count(scope, ".") > maxDepth {
+		r.tooDeep = r.place(name).Line
+		return
+	}
 	message := &shape.Shape{Kind: shape.Object, Name: join(scope, name.Val), Place: r.place(name)}
 	r.document.Types[message.Name] = message
 	for _, declaration := range declarations {
