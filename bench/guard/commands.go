@@ -68,19 +68,15 @@ func commands(c contest, lists []string) error {
 	return nil
 }
 
-func cpu(c contest, args []string) error {
+func cpu(c contest, _ []string) error {
 	const rounds = 21
-	ours := func(command string) *exec.Cmd { return c.hook(command, c.ours, "hook", "claude-code") }
-	if slices.Contains(args, "explain") {
-		ours = c.explain
-	}
 	for _, command := range []string{
 		"ls -la", "git status && git diff --stat", "mvn -q test 2>&1 | tail -20", "grep -rn TODO src > /dev/null",
 		`git commit -m "Add the refund endpoint"`, "rm -rf web/node_modules",
 	} {
 		var times [2][]time.Duration
 		for range rounds {
-			for i, cmd := range []*exec.Cmd{ours(command), c.peerHook(command)} {
+			for i, cmd := range []*exec.Cmd{c.hook(command, c.ours, "hook", "claude-code"), c.peerHook(command)} {
 				if out, err := cmd.CombinedOutput(); err != nil {
 					return fmt.Errorf("%s: %w: %s", cmd, err, out)
 				}

@@ -1,7 +1,7 @@
 // Command guard scores the action guard beside its peers, as whole processes.
 //
 //	guard commands BIZGUARD CC-SAFETY-NET LIST.tsv...
-//	guard cpu      BIZGUARD CC-SAFETY-NET [explain]
+//	guard cpu      BIZGUARD CC-SAFETY-NET
 //	guard secrets  BIZGUARD GITLEAKS GITLEAKS.toml
 //	guard systems  BIZGUARD GITLEAKS CHECKOUT...
 //

@@ -2,9 +2,7 @@ package main
 
 import (
 	"os"
-	"os/exec"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -30,7 +28,8 @@ func hookCommand(g *globals) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			options := hook.Options{App: g.options(cmd), Index: indexInBackground}
+			options := hook.Options{App: g.options(cmd)}
+			options.Program, _ = os.Executable() // opening an index fails without it, and says so
 			if options.App.Progress = nil; !cmd.Flags().Changed("directory") {
 				options.App.Dir = ""
 			}
@@ -41,15 +40,4 @@ func hookCommand(g *globals) *cobra.Command {
 			return event.Answer(cmd.OutOrStdout(), reply)
 		},
 	}
-}
-
-// indexInBackground leaves the hook's session and streams, on which the host waits.
-func indexInBackground(root string) error {
-	program, err := os.Executable()
-	if err != nil {
-		return err
-	}
-	index := exec.Command(program, "index", "-C", root)
-	index.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	return index.Start()
 }

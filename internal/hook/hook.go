@@ -5,7 +5,6 @@ package hook
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -22,13 +21,12 @@ import (
 type Options struct {
 	// App holds the stores to use. If its Dir is set, that is the workspace, wherever the agent is.
 	App app.Options
-	// Index starts indexing a workspace in a process that outlives the hook.
-	Index func(root string) error
+	// Program is this executable, which is started again to index a workspace.
+	Program string
 }
 
 // How long an analysis is waited for. With the guard's copying, each stays within host.Timeout.
 const (
-	startPatience = 2 * time.Second
 	writePatience = 15 * time.Second
 	stopPatience  = 50 * time.Second
 )
@@ -61,7 +59,7 @@ func Answer(ctx context.Context, e host.Event, o Options) (reply host.Reply) {
 	}
 	switch e.Kind {
 	case host.Start:
-		return c.start(ctx)
+		return c.start()
 	case host.After:
 		return host.Reply{Model: paragraphs(c.session.takeNotes()...)}
 	case host.Stop:
@@ -132,54 +130,17 @@ func (c *call) enter(g *guard.Guard) (string, error) {
 }
 
 // start marks the beginning, and has the index ready before the first edit.
-func (c *call) start(ctx context.Context) host.Reply {
+func (c *call) start() host.Reply {
 	c.session.expireOthers()
 	root, err := c.enter(c.guard)
 	if err == nil && root != "" {
-		_, err = withApp(ctx, c, root, startPatience, func(ctx context.Context, a *app.App) (app.IndexSummary, error) { return a.Index(ctx, false) })
+		err = c.indexInBackground(root)
 	}
-	if err == nil || errors.Is(err, errSlow) {
+	if err == nil {
 		return host.Reply{}
 	}
 	message := unchecked("this workspace", err)
 	return host.Reply{Model: message, User: message}
-}
-
-var errSlow = errors.New("the index is not ready, and is being built in the background")
-
-// withApp runs a job on a workspace, and gives up on it after a while, so that the host never has to.
-func withApp[T any](ctx context.Context, c *call, root string, patience time.Duration, job func(context.Context, *app.App) (T, error)) (none T, _ error) {
-	type outcome struct {
-		value T
-		err   error
-	}
-	done, options := make(chan outcome, 1), c.App
-	options.Dir = root
-	go func() {
-		var o outcome
-		defer func() {
-			if cause := recover(); cause != nil {
-				o.err = fmt.Errorf("internal error: %v", cause)
-			}
-			done <- o
-		}()
-		var a *app.App
-		if a, o.err = app.Open(options); o.err == nil {
-			defer a.Close()
-			o.value, o.err = job(ctx, a)
-		}
-	}()
-	select {
-	case o := <-done:
-		return o.value, o.err
-	case <-time.After(patience):
-	}
-	if c.session.first("index", root, time.Now().Truncate(10*time.Minute).String()) {
-		if err := c.Index(root); err != nil {
-			return none, fmt.Errorf("the index is not ready, and could not be built in the background: %w", err)
-		}
-	}
-	return none, errSlow
 }
 
 func unchecked(what string, cause error) string {

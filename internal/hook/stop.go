@@ -57,7 +57,7 @@ func (c *call) stop(ctx context.Context) host.Reply {
 			faults = append(faults, paragraphs(fmt.Sprintf("BizGuard %s: the work of this session%s, committed or not, cannot go ahead (change %s).",
 				d.Decision, place, report.Short(d.ChangeID)), rendered(own)))
 		} else {
-			tell(openPoints(d, place), identityOf(d)...)
+			tell(openPoints(d, place, len(b.Mark.Edits) > 0), identityOf(d)...)
 		}
 	}
 	if len(faults) > 0 && c.mayReturn(digest(strings.Join(changes, " "))) {
@@ -101,7 +101,7 @@ func awaitingApproval(d decide.Decision) []policy.Finding {
 }
 
 // openPoints says what only a person or CI can settle.
-func openPoints(d decide.Decision, place string) string {
+func openPoints(d decide.Decision, place string, besideEarlierWork bool) string {
 	if d.Decision == policy.Allow {
 		return ""
 	}
@@ -120,9 +120,13 @@ func openPoints(d decide.Decision, place string) string {
 	if tests := testNames(d); len(tests) > 0 {
 		page.Line("Tests that must pass: %s.", report.List(tests, shown))
 	}
+	if besideEarlierWork {
+		// An approval of the session's part would not hold for the change that gets committed.
+		page.Line("`bizguard check` judges it together with the earlier uncommitted work, and says what to do next.")
+	}
 	for _, action := range d.NextActions {
-		if action.Kind != "fix" {
-			page.Line("%s", strings.TrimSpace(action.Description+" "+report.Command("", action.Command)))
+		if action.Kind != "fix" && !besideEarlierWork {
+			page.Line("%s (`%s`)", action.Description, report.Command("", action.Command))
 		}
 	}
 	return strings.TrimSpace(text.String())

@@ -3,6 +3,7 @@ package mcp
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"bizguard/decide"
@@ -90,10 +91,23 @@ func (s service) check(ctx context.Context, r app.Request) decide.Decision {
 
 func (s service) decision(ctx context.Context, r app.Request, p paging) (out decisionOutput, err error) {
 	out.whole = s.check(ctx, r)
-	out.More, err = p.cut(&out, listOf("findings", &out.Findings), listOf("next_actions", &out.NextActions), listOf("required_tests", &out.RequiredTests),
+	out.More, err = p.cut(&out, listOf("findings", &out.Findings), listOf("required_tests", &out.RequiredTests),
 		listOf("unknowns", &out.Unknowns), listOf("impact.services", &out.Impact.Services), listOf("impact.changed", &out.Impact.Changed),
-		listOf("checked.files", &out.Checked.Files), listOf("advised_tests", &out.AdvisedTests))
+		fixesOf(&out.NextActions), listOf("checked.files", &out.Checked.Files), listOf("advised_tests", &out.AdvisedTests))
 	return out, err
+}
+
+// fixesOf pages only the fixes, which repeat the findings' remedies. The actions after them are on every page.
+func fixesOf(actions *[]decide.Action) list {
+	others := slices.DeleteFunc(slices.Clone(*actions), func(a decide.Action) bool { return a.Kind == "fix" })
+	*actions = slices.DeleteFunc(*actions, func(a decide.Action) bool { return a.Kind != "fix" })
+	fixes := listOf("next_actions", actions)
+	keep := fixes.keep
+	fixes.keep = func(from, to int) {
+		keep(from, to)
+		*actions = append(*actions, others...)
+	}
+	return fixes
 }
 
 func (s service) requiredTests(ctx context.Context, in pagedChange) (out testsOutput, err error) {
@@ -103,7 +117,7 @@ func (s service) requiredTests(ctx context.Context, in pagedChange) (out testsOu
 	}
 	out = testsOutput{Decision: d.Decision, ChangeID: d.ChangeID, Required: d.RequiredTests, Advised: d.AdvisedTests, NextActions: d.NextActions,
 		Summary: fmt.Sprintf("%s required, %d advised. %s: %s.", decide.Count(len(d.RequiredTests), "test"), len(d.AdvisedTests), d.Decision, d.Summary)}
-	out.More, err = in.cut(&out, listOf("required_tests", &out.Required), listOf("next_actions", &out.NextActions), listOf("advised_tests", &out.Advised))
+	out.More, err = in.cut(&out, listOf("required_tests", &out.Required), fixesOf(&out.NextActions), listOf("advised_tests", &out.Advised))
 	return out, err
 }
 
