@@ -286,6 +286,12 @@ func TestEditsAsHostsSpellThem(t *testing.T) {
 	a.says(a.call(a.edit(a.project, redemption, "no such text", "")), a.note, "did NOT check")
 	a.git("checkout", ".")
 
+	// The first half of an extraction or of a rename goes through.
+	a.says(a.call(a.edit(a.project, redemption, guardLine, "ensureOnce(idempotencyKey);\n")), a.note, "blocked[redeem-once]")
+	if reply := a.call(a.edit(a.project, redemption, "String idempotencyKey)", "String key)")); strings.Contains(reply, `"deny"`) {
+		t.Fatal(reply)
+	}
+
 	link := filepath.Join(a.home, "link")
 	a.check(os.Symlink(a.dir, link))
 	codex := agent{a.project, dialects[1]}

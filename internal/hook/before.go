@@ -47,8 +47,8 @@ func (c *call) before(ctx context.Context) (reply host.Reply) {
 		reply.Model = paragraphs(reply.Model, reply.User)
 		return reply
 	}
-	// Only a declared rule can be broken by one edit alone. A contract is mended by the edits that follow.
-	if broken := those(d.Findings, func(f policy.Finding) bool { return f.Decision == policy.Block && declared(f) }); len(broken) > 0 {
+	// Only a declared rule can be broken by one edit alone. A contract, like code that does not compile yet, is mended by those that follow.
+	if broken := those(d.Findings, func(f policy.Finding) bool { return f.Decision == policy.Block && declared(f) }); len(broken) > 0 && !slices.ContainsFunc(d.edits, ingest.Unfinished) {
 		return host.Reply{Refuse: true, Model: paragraphs("BizGuard BLOCK: this edit breaks a blocking rule, and was not written.", rendered(broken),
 			"Change the edit so that the rule holds. To move a check, add it in its new place before you take it from the old one. "+
 				"The same change made through the shell is caught when you stop. If you think this a false alarm, tell the user: "+
@@ -88,8 +88,14 @@ func rendered(findings []policy.Finding) string {
 	return strings.TrimSpace(text.String())
 }
 
+// judged is an edit with its decision.
+type judged struct {
+	decide.Decision
+	edits []source.Edit
+}
+
 // judgeWrites returns what the call's edit alone makes worse. Files that no analysis reads wait for the stop.
-func (c *call) judgeWrites(ctx context.Context) (none decide.Decision, _ error) {
+func (c *call) judgeWrites(ctx context.Context) (none judged, _ error) {
 	for _, w := range c.Writes {
 		path := resolved(w.Path)
 		g, err := guard.Open(existing(path))
@@ -105,12 +111,13 @@ func (c *call) judgeWrites(ctx context.Context) (none decide.Decision, _ error) 
 			continue
 		}
 		// A patch is judged whole, and any other call has one write.
-		return withApp(ctx, c, root, writePatience, func(ctx context.Context, a *app.App) (decide.Decision, error) {
+		return withApp(ctx, c, root, writePatience, func(ctx context.Context, a *app.App) (judged, error) {
 			change, err := c.changeOf(a, w, name)
 			if err != nil || len(change.Edits) == 0 {
 				return none, err
 			}
-			return a.Preview(ctx, c.Host.Name, change)
+			d, err := a.Preview(ctx, c.Host.Name, change)
+			return judged{d, change.Edits}, err
 		})
 	}
 	return none, nil

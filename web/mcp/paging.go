@@ -29,7 +29,8 @@ type list struct {
 	keep   func(from, to int)
 }
 
-func tokens(value any) int { return contextpack.EstimateTokens([]byte(compact(value))) }
+// tokens takes the margin off a pack's estimate: a page is to be about its size, where a pack must never exceed it.
+func tokens(value any) int { return contextpack.EstimateTokens([]byte(compact(value))) * 4 / 5 }
 
 func listOf[T any](name string, items *[]T) list {
 	all := *items
