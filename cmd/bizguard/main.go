@@ -26,7 +26,10 @@ var commands []func(*globals) *cobra.Command
 // register adds a top-level command. Each command's file calls it from init.
 func register(command func(*globals) *cobra.Command) { commands = append(commands, command) }
 
-func main() { os.Exit(run()) }
+func main() {
+	spareTheCollector()
+	os.Exit(run())
+}
 
 func run() int {
 	err := rootCommand().ExecuteContext(context.Background())

@@ -1,0 +1,116 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"bizguard/fixtures"
+)
+
+// figures are those that bars are about. Times are means, in CPU seconds.
+type figures struct {
+	cold               cost
+	indexMegabytes     float64
+	edit, hook, impact float64
+	// status is git's own look at the work tree.
+	status float64
+}
+
+func (s *system) timeCore() (f figures) {
+	f.cold = s.time("", s.bizguard, "index")
+	f.indexMegabytes = s.indexMegabytes()
+	report(fmt.Sprintf("cold index (%.1f cores busy, %.0f MB)", f.cold.cpu/f.cold.wall, f.cold.megabytes), f.cold.cpu)
+	s.cli("", "check")
+	s.hook("SessionStart", "", nil)
+	edits := s.edits(s.samples)
+	// Impact comes first: a file just written is read again for some seconds.
+	f.impact = report("impact of a symbol, CLI", each(edits, func(e edit) float64 { return s.cli("", "impact", "analyze", "--symbol", e.symbol()) })...)
+	f.status = report("git status", each(edits, func(edit) float64 { return s.time("", "git", "status", "--porcelain").cpu })...)
+	f.hook = report("edit to verdict, hook", each(edits, func(e edit) float64 {
+		return s.hook("PreToolUse", "Edit", fields{"file_path": filepath.Join(s.dir, e.file), "old_string": e.old, "new_string": e.new})
+	})...)
+	f.edit = report("edit to verdict, CLI", each(edits, func(e edit) float64 { return s.with(e, func() float64 { return s.cli("", "check") }) })...)
+	return f
+}
+
+func (e edit) symbol() string { return fmt.Sprint(e.file, ":", e.line) }
+
+type fields = map[string]any
+
+func (s *system) hook(event, tool string, input fields) float64 {
+	payload := must(json.Marshal(fields{"hook_event_name": event, "session_id": "bench", "cwd": s.dir, "tool_name": tool, "tool_input": input}))
+	c := s.time(string(payload), s.bizguard, "hook", "claude-code")
+	if strings.Contains(c.output, "systemMessage") && event == "PreToolUse" {
+		check(fmt.Errorf("the hook did not judge: %s", c.output))
+	}
+	return c.cpu
+}
+
+func (b *bench) timeFixtures() {
+	s := b.at("coupons")
+	check(os.RemoveAll(s.dir))
+	check(fixtures.Write(fixtures.Coupons, s.dir))
+	s.git("init", "--quiet")
+	s.commit()
+	heading(s.checkOut("HEAD"))
+	s.timeCore()
+	report("declared rules on an evasion, CLI", each(must(fixtures.Diffs("evasions")), func(name string) float64 {
+		return s.cli(string(must(fixtures.Diff(name))), "check", "--diff", "-")
+	})...)
+	if b.wants("features") {
+		s.timeFeatures()
+	}
+}
+
+func (s *system) commit() {
+	s.git("add", "--all")
+	s.git("commit", "--quiet", "--message", "Benchmark")
+}
+
+// timeFeatures times what has no bar of its own.
+func (s *system) timeFeatures() {
+	edits := s.edits(s.samples)
+	few := edits[:min(3, len(edits))]
+	cli := func(job string, items []edit, args func(edit) []string) {
+		report(job+", CLI", each(items, func(e edit) float64 { return s.cli(diffOf(e), args(e)...) })...)
+	}
+	fixed := func(args ...string) func(edit) []string { return func(edit) []string { return args } }
+	cli("start-up", edits, fixed("version"))
+	cli("diff to verdict", edits, fixed("check", "--diff", "-"))
+	cli("explain", few, func(e edit) []string { return []string{"explain", e.symbol()} })
+	cli("service map", few, fixed("graph", "export", "--view", "services", "--json"))
+	cli("knowledge search", few, func(e edit) []string { return []string{"knowledge", "search", "--query", e.name} })
+	cli("context pack", few, func(e edit) []string { return []string{"prepare", "--task", e.task()} })
+	report("shell command, hook", each(edits, func(edit) float64 { return s.hook("PreToolUse", "Bash", fields{"command": "ls | wc -l"}) })...)
+	report("stop, hook", each(few, func(e edit) float64 { return s.with(e, func() float64 { return s.hook("Stop", "", nil) }) })...)
+	s.timeAPI(edits, few)
+}
+
+func (e edit) task() string { return "Log each call of " + e.name }
+
+const (
+	bulkFiles = 500
+	// branchLength is how many commits back the other branch is.
+	branchLength = 30
+)
+
+// timeBulk times the changes that touch much, each against a cold index.
+func (s *system) timeBulk(cold float64) {
+	e, users := s.signatureEdit()
+	job := fmt.Sprintf("signature of %s (%d imports)", e.name, users)
+	s.bar("signature change / cold index", report(job, s.with(e, func() float64 { return s.cli("", "check") }))/cold, 0.5)
+
+	edits := s.edits(bulkFiles)
+	job = fmt.Sprintf("a diff of %d files", len(edits))
+	s.bar("large diff / cold index", report(job, s.cli(diffOf(edits...), "check", "--diff", "-"))/cold, 0.5)
+
+	head, other := strings.TrimSpace(s.git("rev-parse", "HEAD")), fmt.Sprint("HEAD~", branchLength)
+	job = fmt.Sprintf("switch to %s (%d files)", other, strings.Count(s.git("diff", "--name-only", "--no-renames", other), "\n"))
+	s.checkOut(other)
+	s.bar("branch switch / cold index", report(job, s.cli("", "check"))/cold, 0.5)
+	s.checkOut(head)
+	report("switch back", s.cli("", "check"))
+}
