@@ -91,9 +91,7 @@ func (s Subject) input() (*policy.Input, []policy.Finding, error) {
 
 // GovernanceFiles returns the content of a state's .bizguard files.
 func GovernanceFiles(snapshot *ingest.Snapshot, tree source.Tree) (map[string][]byte, error) {
-	return source.ReadAll(tree, slices.DeleteFunc(snapshot.Paths(""), func(path string) bool {
-		return !strings.Contains(path, governance.Folder) || !governance.Wants(path)
-	})...)
+	return source.ReadAll(tree, snapshot.GovernancePaths()...)
 }
 
 func problemFinding(rule string, p problem.Problem) policy.Finding {
@@ -193,7 +191,7 @@ func unknownsOf(in *policy.Input, impact *query.Impact, findings []policy.Findin
 		}
 	}
 	if len(impact.Affected) > 0 {
-		for _, u := range impact.Unknowns(in.After.State().Graph().Unknowns()) {
+		for _, u := range impact.Unknowns(in.After.State().Graph()) {
 			add(u)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"bizguard/graphdb"
+	"bizguard/ingest/governance"
 	"bizguard/ingest/link"
 	"bizguard/internal/layers"
 )
@@ -46,6 +47,25 @@ func (s *Snapshot) Paths(prefix string) []string {
 		names[i] = strings.TrimPrefix(name, hashPrefix)
 	}
 	return names
+}
+
+func governingKey() layers.Key { return layers.KeyOf('G', "") }
+
+func pathKeys(path string) []layers.Key {
+	if strings.Contains(path, governance.Folder) && governance.Wants(path) {
+		return []layers.Key{governingKey()}
+	}
+	return nil
+}
+
+// GovernancePaths lists, sorted, the files that declare governance.
+func (s *Snapshot) GovernancePaths() (paths []string) {
+	for _, name := range s.view.Find(governingKey()) {
+		if path, ok := strings.CutPrefix(name, hashPrefix); ok {
+			paths = append(paths, path)
+		}
+	}
+	return paths
 }
 
 // Hash returns the git blob id of a file, or "" if there is no such file.

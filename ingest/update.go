@@ -107,7 +107,7 @@ func (u *update) parse(tree source.Tree, hashes map[string]string) ([]string, er
 		sum.add(path, hashes[path], 1)
 		record := layers.Remove(hashPrefix + path)
 		if hashes[path] != "" {
-			record = layers.Put(hashPrefix+path, []byte(hashes[path]), nil)
+			record = layers.Put(hashPrefix+path, []byte(hashes[path]), pathKeys(path))
 		}
 		u.records = append(u.records, record)
 		if !Wanted(path) {

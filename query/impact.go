@@ -3,9 +3,11 @@ package query
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 
 	"bizguard/graphdb"
+	"bizguard/graphdb/embedded"
 	"bizguard/ingest/link"
 )
 
@@ -145,10 +147,14 @@ func (i *Impact) OfType(types ...graphdb.NodeType) (found []Affected) {
 }
 
 // Unknowns returns those held by a seed or by affected production code.
-func (i *Impact) Unknowns(all []graphdb.Unknown) []graphdb.Unknown {
+func (i *Impact) Unknowns(graph *embedded.Reader) []graphdb.Unknown {
+	ids := slices.Collect(maps.Keys(i.positions))
+	for _, seed := range i.Seeds {
+		ids = append(ids, seed.ID)
+	}
 	found := []graphdb.Unknown{}
-	for _, u := range all {
-		if u.Node != "" && !link.IsTestPath(u.File) && i.Reaches(u.Node) {
+	for _, u := range graph.UnknownsOf(ids...) {
+		if !link.IsTestPath(u.File) {
 			found = append(found, u)
 		}
 	}

@@ -1,7 +1,7 @@
 package main
 
 // headroom is never touched, so it takes no memory. The collector counts it as live, and so first runs once about this
-// much has been allocated: most checks end sooner, and a cold index collects a few times rather than dozens.
+// much has been allocated: most checks end sooner, and a cold index collects half as often.
 var headroom []byte
 
-func spareTheCollector() { headroom = make([]byte, 128<<20) }
+func spareTheCollector() { headroom = make([]byte, 64<<20) }

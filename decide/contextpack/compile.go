@@ -87,15 +87,11 @@ func Compile(ctx context.Context, in Input) (Pack, error) {
 	if c.near, err = Around(ctx, in.Graph, in.Program, c.seeds); err != nil {
 		return Pack{}, err
 	}
-	unknowns, err := in.Graph.Unknowns(ctx)
-	if err != nil {
-		return Pack{}, err
-	}
 	c.addRules()
 	c.addProtections(found)
 	c.addImpact()
 	c.addTests()
-	c.Unknowns = append(c.Unknowns, c.impact.Unknowns(unknowns)...)
+	c.Unknowns = append(c.Unknowns, c.impact.Unknowns(in.Program.State().Graph())...)
 	if c.Knowledge, err = in.Search(knowledge.Request{Text: in.Task, Distance: c.near.Distance}); err != nil {
 		return Pack{}, err
 	}

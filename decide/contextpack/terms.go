@@ -101,14 +101,14 @@ func withoutPreamble(text string) string {
 }
 
 func (s searchable) encode() []byte {
-	var w pack.Writer
-	w.String(s.Hash)
-	for _, bag := range []lexical.Bag{s.text, s.name, s.folder} {
-		pack.WriteList(&w, bag.Terms, (*pack.Writer).String)
-		pack.WriteList(&w, bag.Counts, (*pack.Writer).Int)
-		w.Int(bag.Length)
-	}
-	return w.Bytes()
+	return pack.Write(func(w *pack.Writer) {
+		w.String(s.Hash)
+		for _, bag := range []lexical.Bag{s.text, s.name, s.folder} {
+			pack.WriteList(w, bag.Terms, (*pack.Writer).String)
+			pack.WriteList(w, bag.Counts, (*pack.Writer).Int)
+			w.Int(bag.Length)
+		}
+	})
 }
 
 func decodeSearchable(file source.File, value []byte) (s searchable, ok bool) {

@@ -20,8 +20,13 @@ const (
 
 // Put returns the record that stores a part.
 func Put(part graphdb.Part) layers.Record {
+	var keys []layers.Key
+	value := pack.Write(func(w *pack.Writer) { keys = writePart(w, part) })
+	return layers.Put(partPrefix+part.Owner, value, keys)
+}
+
+func writePart(w *pack.Writer, part graphdb.Part) []layers.Key {
 	keys := make([]layers.Key, 0, 2*len(part.Nodes)+3*len(part.Edges))
-	w := &pack.Writer{}
 	var last graphdb.Edge
 	pack.WriteList(w, part.Edges, func(w *pack.Writer, e graphdb.Edge) {
 		keys = append(keys, layers.KeyOf(byTo, e.To))
@@ -52,7 +57,7 @@ func Put(part graphdb.Part) layers.Record {
 		w.Bool(n.Test)
 	})
 	pack.WriteList(w, part.Unknowns, func(w *pack.Writer, u graphdb.Unknown) {
-		keys = append(keys, layers.KeyOf(byUnknown, ""))
+		keys = append(keys, layers.KeyOf(byUnknown, ""), layers.KeyOf(byUnknown, u.Node))
 		w.String(u.Code)
 		w.String(u.File)
 		w.Int(u.Line)
@@ -61,7 +66,7 @@ func Put(part graphdb.Part) layers.Record {
 		w.String(u.Node)
 		w.String(u.Detail)
 	})
-	return layers.Put(partPrefix+part.Owner, w.Bytes(), keys)
+	return keys
 }
 
 // Remove returns the record that drops an owner's part.

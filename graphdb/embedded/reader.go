@@ -144,9 +144,17 @@ func edgesIn(parts []*graphdb.Part, keep func(*graphdb.Edge) bool) []graphdb.Edg
 }
 
 // Unknowns returns every unknown.
-func (r *Reader) Unknowns() []graphdb.Unknown {
+func (r *Reader) Unknowns() []graphdb.Unknown { return unknownsIn(holding(r, byUnknown, "")) }
+
+// UnknownsOf returns the unknowns that any of the nodes holds.
+func (r *Reader) UnknownsOf(ids ...string) []graphdb.Unknown {
+	wanted := among(ids)
+	return slices.DeleteFunc(unknownsIn(holding(r, byUnknown, ids...)), func(u graphdb.Unknown) bool { return !wanted(u.Node) })
+}
+
+func unknownsIn(parts []*graphdb.Part) []graphdb.Unknown {
 	var unknowns []graphdb.Unknown
-	for _, part := range holding(r, byUnknown, "") {
+	for _, part := range parts {
 		unknowns = append(unknowns, part.Unknowns...)
 	}
 	slices.SortFunc(unknowns, graphdb.CompareUnknowns)

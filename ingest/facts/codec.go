@@ -6,8 +6,9 @@ import (
 )
 
 // Encode packs facts for the index.
-func Encode(f *File) []byte {
-	w := &pack.Writer{}
+func Encode(f *File) []byte { return pack.Write(func(w *pack.Writer) { writeFile(w, f) }) }
+
+func writeFile(w *pack.Writer, f *File) {
 	w.String(f.Format)
 	w.String(f.Package)
 	w.String(f.Document)
@@ -30,7 +31,6 @@ func Encode(f *File) []byte {
 		w.Int(r.End)
 		w.String(r.Text)
 	})
-	return w.Bytes()
 }
 
 // Decode unpacks declarations; code is unpacked when it is asked for.

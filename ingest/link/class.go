@@ -30,7 +30,6 @@ type Class struct {
 	ancestors   memo[[]*Type]
 	annotations memo[Annotations]
 	function    memo[*Member]
-	named       map[string]*memo[[]*Member]
 	methods     map[string]*memo[[]*Member]
 	fields      map[string]*memo[*Member]
 	names       map[string]*memo[*Class]

@@ -132,21 +132,16 @@ func (c *Class) Members() []*Member {
 
 // Named returns the members of one name that the class itself declares.
 func (c *Class) Named(name string) []*Member {
-	if c.File == nil {
-		return nil
+	if c.InWorkspace() {
+		c.program.depend(onMember, c.Name+"#"+name)
 	}
-	return cell(&c.named, name).get(c.program, func() []*Member {
-		if c.InWorkspace() {
-			c.program.depend(onMember, c.Name+"#"+name)
+	var found []*Member
+	for i, decl := range c.Decl.Members {
+		if decl.Name == name {
+			found = append(found, c.all()[i])
 		}
-		var found []*Member
-		for _, m := range c.all() {
-			if m.Name == name {
-				found = append(found, m)
-			}
-		}
-		return found
-	})
+	}
+	return found
 }
 
 // Field returns the field of a name, declared or inherited, or nil.

@@ -21,6 +21,7 @@ import (
 	"strings"
 	"sync"
 
+	"bizguard/graphdb"
 	"bizguard/graphdb/embedded"
 	"bizguard/ingest/facts"
 	"bizguard/internal/layers"
@@ -72,6 +73,8 @@ type Program struct {
 	declared map[string]*memo[[]*Class]
 	bodies   map[*Member]*memo[*Body]
 	memos    map[any]any
+	// spare is the last run's part, whose room the next one uses.
+	spare graphdb.Part
 }
 
 // Project returns the modules and services.

@@ -29,7 +29,8 @@ type Output struct {
 // no need of the stage, whatever the stage had stored for it is removed.
 func (p *Program) Run(path string, extractors []Extractor) Output {
 	s, owner := p.state, p.state.stage.owner(path)
-	u := &Unit{Program: p, part: graphdb.Part{Owner: owner}}
+	u := &Unit{Program: p, part: graphdb.Part{Owner: owner, Nodes: p.spare.Nodes[:0], Edges: p.spare.Edges[:0]}}
+	defer func() { p.spare = u.part }()
 	var reads []layers.Key
 	if s.stage == LinkStage || s.continues(s.stage-1, path) {
 		reads = p.traced(func() {

@@ -1,4 +1,5 @@
 #include "flatten.h"
+#include "arena.h"
 #include <stdlib.h>
 
 // The part of tree-sitter's API that is used here. It resolves from the binding's objects.
@@ -46,8 +47,9 @@ static void visit(TSTreeCursor *cursor, FlatTree *flat, const bool *dropped, uin
 }
 
 FlatTree flatten_source(const void *language, const char *text, uint32_t length, const bool *dropped,
-                        uint32_t max_depth, uint64_t timeout_micros) {
+                        uint32_t max_depth, uint64_t timeout_micros, void *arena, size_t arena_size) {
   FlatTree flat = {0};
+  arena_open(arena, arena_size);
   void *parser = ts_parser_new();
   ts_parser_set_language(parser, language);
   ts_parser_set_timeout_micros(parser, timeout_micros);
@@ -59,10 +61,11 @@ FlatTree flatten_source(const void *language, const char *text, uint32_t length,
     TSTreeCursor cursor = ts_tree_cursor_new(root);
     visit(&cursor, &flat, dropped, max_depth);
     ts_tree_cursor_delete(&cursor);
-    ts_tree_delete(tree);
+    if (arena_spilled()) ts_tree_delete(tree);
   } else {
     flat.too_slow = true;
   }
   ts_parser_delete(parser);
+  arena_close();
   return flat;
 }

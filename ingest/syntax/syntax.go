@@ -3,6 +3,7 @@
 package syntax
 
 // #include <stdlib.h>
+// #include "arena.h"
 // #include "flatten.h"
 import "C"
 
@@ -10,6 +11,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync"
 	"time"
 	"unsafe"
 
@@ -30,9 +32,18 @@ type Grammar struct {
 	dropped  []bool
 }
 
+// arenaSize is enough to parse some 100 kB of source. What does not fit is allocated as usual.
+const arenaSize = 4 << 20
+
+var (
+	arenas       = sync.Pool{New: func() any { return new([arenaSize]byte) }}
+	installArena = sync.OnceFunc(func() { C.arena_install() })
+)
+
 // NewGrammar prepares a language. Nodes of the dropped kinds, such as comments and punctuation,
 // are left out of its trees.
 func NewGrammar(language *sitter.Language, dropped ...string) *Grammar {
+	installArena()
 	// The binding's Language holds nothing but the C pointer.
 	g := &Grammar{language: *(*unsafe.Pointer)(unsafe.Pointer(language)), dropped: make([]bool, math.MaxUint16+1)}
 	for symbol := range language.SymbolCount() {
@@ -48,8 +59,10 @@ func NewGrammar(language *sitter.Language, dropped ...string) *Grammar {
 
 // Parse reads UTF-8 text. Syntax errors are nodes of the tree, not errors.
 func (g *Grammar) Parse(text string) (*Tree, error) {
+	arena := arenas.Get().(*[arenaSize]byte)
+	defer arenas.Put(arena)
 	flat := C.flatten_source(g.language, (*C.char)(unsafe.Pointer(unsafe.StringData(text))), C.uint32_t(len(text)),
-		(*C.bool)(unsafe.Pointer(&g.dropped[0])), MaxDepth, C.uint64_t(MaxTime.Microseconds()))
+		(*C.bool)(unsafe.Pointer(&g.dropped[0])), MaxDepth, C.uint64_t(MaxTime.Microseconds()), unsafe.Pointer(arena), arenaSize)
 	defer C.free(unsafe.Pointer(flat.nodes))
 	switch {
 	case bool(flat.too_slow):

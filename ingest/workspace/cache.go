@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"os"
 	"path/filepath"
+	"unsafe"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -21,13 +22,13 @@ func cacheFile(root, name string) string {
 }
 
 // readCache returns what writeCache wrote, or nothing.
-func readCache(file string) []byte {
+func readCache(file string) string {
 	data, _ := os.ReadFile(file)
 	end := len(data) - 8
 	if end < 0 || xxhash.Sum64(data[:end]) != binary.LittleEndian.Uint64(data[end:]) {
-		return nil
+		return ""
 	}
-	return data[:end]
+	return unsafe.String(unsafe.SliceData(data), end)
 }
 
 func writeCache(file string, data []byte) {

@@ -42,7 +42,7 @@ func openStatCache(root, name string) *statCache {
 	c.file = cacheFile(root, name)
 	data := readCache(c.file)
 	c.records = make(map[string]string, len(data)/128)
-	for rest := string(data); rest != ""; {
+	for rest := data; rest != ""; {
 		path, record, _ := strings.Cut(rest, "\x00")
 		length := stampSize + strings.IndexByte(record[stampSize:], 0)
 		c.records[path], rest = record[:length], record[length+1:]

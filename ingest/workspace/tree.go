@@ -101,7 +101,7 @@ func (t *tree) list() ([]entry, error) {
 // listTree returns git's listing of a tree. The last one is cached, since HEAD seldom moves.
 func (r *Repository) listTree(id string) (string, error) {
 	file := cacheFile(r.path, "tree")
-	if listing, cached := strings.CutPrefix(string(readCache(file)), id); cached {
+	if listing, cached := strings.CutPrefix(readCache(file), id); cached {
 		return listing, nil
 	}
 	listing, err := r.git("", "ls-tree", "-r", "-z", "--full-tree", id)

@@ -80,7 +80,7 @@ func (s *State) impact(ctx context.Context, seeds []graphdb.Node, parts ...strin
 		return ImpactReport{}, err
 	}
 	tests, _ := s.Tests().Reaching(impact, func(id string) string { return id }, maxImpactTests)
-	return ImpactReport{seeds, impact.Services, impact.Affected, append([]query.Test{}, tests...), impact.Unknowns(s.Snapshot.Graph().Unknowns())}, nil
+	return ImpactReport{seeds, impact.Services, impact.Affected, append([]query.Test{}, tests...), impact.Unknowns(s.Snapshot.Graph())}, nil
 }
 
 // Explanation is what is known of one symbol.

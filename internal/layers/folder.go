@@ -31,7 +31,7 @@ type manifest struct {
 func (m manifest) sum() string {
 	m.Sum = ""
 	text, _ := json.Marshal(m) // strings and numbers always encode
-	return digest(string(text))
+	return digest(layout + string(text))
 }
 
 func digest(text string) string {
@@ -40,6 +40,9 @@ func digest(text string) string {
 }
 
 func (f Folder) path(name string) string { return filepath.Join(string(f), name) }
+
+// layout changes with that of a layer, so that older views count as absent.
+const layout = "2"
 
 func (f Folder) manifestPath(id string) string { return f.path(digest(id) + ".view") }
 

@@ -8,6 +8,7 @@ package layers
 import (
 	"encoding/binary"
 	"hash/crc32"
+	"math/bits"
 	"slices"
 	"sort"
 	"strings"
@@ -47,6 +48,7 @@ func Remove(name string) Record { return Record{name: name} }
 //	header    size of all but the checksums, number of records, number of postings (8 bytes each)
 //	entries   for each record, by name, and one more: offset of its name and of its value (8 bytes each)
 //	postings  key<<32 | record number, sorted (8 bytes each)
+//	buckets   for each value of a key's first bits, and one more: its first posting (8 bytes each)
 //	names, values
 //	checksums CRC-32 of each block of the above
 const (
@@ -82,7 +84,9 @@ func build(records []Record) *layer {
 	}
 	slices.Sort(postings)
 
-	nameAt := headerSize + (len(records)+1)*entrySize + count*8
+	shift := bucketShift(count)
+	buckets := 1 << (32 - shift)
+	nameAt := headerSize + (len(records)+1)*entrySize + (count+buckets+1)*8
 	valueAt := nameAt + names
 	data := make([]byte, 0, valueAt+values)
 	put := func(n int) { data = little.AppendUint64(data, uint64(n)) }
@@ -99,6 +103,12 @@ func build(records []Record) *layer {
 	for _, p := range postings {
 		data = little.AppendUint64(data, p)
 	}
+	for bucket, first := 0, 0; bucket <= buckets; bucket++ {
+		for first < count && int(postings[first]>>32>>shift) < bucket {
+			first++
+		}
+		put(first)
+	}
 	for _, r := range records {
 		data = append(data, r.name...)
 	}
@@ -107,6 +117,9 @@ func build(records []Record) *layer {
 	}
 	return &layer{data: data, records: len(records), postings: count}
 }
+
+// bucketShift leaves enough of a key for some 32 postings in each bucket.
+func bucketShift(postings int) int { return 32 - bits.Len(uint(postings/64)) }
 
 func checksums(data []byte) []byte {
 	var sums []byte
@@ -186,4 +199,10 @@ func (l *layer) seek(name string) (int, bool) {
 func (l *layer) posting(i int) (Key, int) {
 	p := l.word(headerSize + (l.records+1)*entrySize + i*8)
 	return Key(p >> 32), int(uint32(p))
+}
+
+// bucket returns the range of postings in which a key's are.
+func (l *layer) bucket(key Key) (from, to int) {
+	at := headerSize + (l.records+1)*entrySize + (l.postings+int(key>>bucketShift(l.postings)))*8
+	return int(l.word(at)), int(l.word(at + 8))
 }

@@ -52,8 +52,9 @@ func (v View) Find(key Key) []string {
 	defer runtime.KeepAlive(v.layers)
 	var names []string
 	for depth, l := range v.layers {
-		first := sort.Search(l.postings, func(i int) bool { k, _ := l.posting(i); return k >= key })
-		for i := first; i < l.postings; i++ {
+		from, to := l.bucket(key)
+		first := from + sort.Search(to-from, func(i int) bool { k, _ := l.posting(from + i); return k >= key })
+		for i := first; i < to; i++ {
 			k, record := l.posting(i)
 			if k != key {
 				break

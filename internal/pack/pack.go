@@ -4,6 +4,7 @@ package pack
 
 import (
 	"encoding/binary"
+	"sync"
 	"unsafe"
 )
 
@@ -13,6 +14,24 @@ type Writer struct {
 	text   []byte
 	ends   []byte
 	index  map[string]int
+}
+
+var writers = sync.Pool{New: func() any { return &Writer{index: map[string]int{}} }}
+
+// maxReused is the number of strings past which emptying a Writer would cost more than making one.
+const maxReused = 2048
+
+// Write returns the value that write builds.
+func Write(write func(*Writer)) []byte {
+	w := writers.Get().(*Writer)
+	write(w)
+	value := w.bytes()
+	if len(w.index) <= maxReused {
+		clear(w.index)
+		w.stream, w.text, w.ends = w.stream[:0], w.text[:0], w.ends[:0]
+		writers.Put(w)
+	}
+	return value
 }
 
 // Int appends a number that is not negative.
@@ -35,9 +54,6 @@ func (w *Writer) String(s string) {
 	}
 	i, ok := w.index[s]
 	if !ok {
-		if w.index == nil {
-			w.index = make(map[string]int, 128)
-		}
 		i = len(w.index) + 1
 		w.index[s] = i
 		w.text = append(w.text, s...)
@@ -54,8 +70,7 @@ func (w *Writer) Section(write func()) {
 	binary.LittleEndian.PutUint32(w.stream[at:], uint32(len(w.stream)-at-4))
 }
 
-// Bytes returns the value.
-func (w *Writer) Bytes() []byte {
+func (w *Writer) bytes() []byte {
 	out := make([]byte, 0, 8+len(w.ends)+len(w.text)+len(w.stream))
 	out = binary.LittleEndian.AppendUint32(out, uint32(len(w.ends)+4))
 	out = binary.LittleEndian.AppendUint32(out, 0)

@@ -43,11 +43,12 @@ func (e *embedded) Add(_ context.Context, model string, points []Point) error {
 		if err != nil {
 			return err
 		}
-		var w pack.Writer
-		pack.WriteList(&w, point.Roles, (*pack.Writer).String)
-		pack.WriteList(&w, point.Scopes, (*pack.Writer).String)
-		w.String(string(vector))
-		records = append(records, layers.Put(point.ID, w.Bytes(), nil))
+		value := pack.Write(func(w *pack.Writer) {
+			pack.WriteList(w, point.Roles, (*pack.Writer).String)
+			pack.WriteList(w, point.Scopes, (*pack.Writer).String)
+			w.String(string(vector))
+		})
+		records = append(records, layers.Put(point.ID, value, nil))
 	}
 	if err := e.write(model, records); err != nil || len(points) == 0 {
 		return err
