@@ -76,7 +76,7 @@ func (u *update) run(tree source.Tree, hashes map[string]string) (*Snapshot, err
 	for stage := range link.Linked {
 		// What was linked again may have gained or lost its need of the later stages.
 		dirty = sorted(append(dirty, link.Dependants(u.view, stage, sorted(u.changed))...))
-		if err := u.link(state.At(u.view, stage, !u.cold), dirty); err != nil {
+		if err := u.link(state.At(u.view, stage, !u.cold), stage, dirty); err != nil {
 			return nil, err
 		}
 	}
@@ -164,9 +164,12 @@ func (u *update) store(path string, read *facts.File) {
 const (
 	maxLinkers = 4
 	runLength  = 64
+	// runsRemembered bounds memory: by then, most of what a goroutine has resolved is of no more use.
+	// The later stages see fewer files, and work out much that holds for the whole workspace.
+	runsRemembered = 8
 )
 
-func (u *update) link(state *link.State, paths []string) error {
+func (u *update) link(state *link.State, stage link.Stage, paths []string) error {
 	group, ctx := errgroup.WithContext(u.ctx)
 	var next atomic.Int64
 	for range min(runtime.GOMAXPROCS(0), maxLinkers, 1+len(paths)/runLength) {
@@ -177,7 +180,10 @@ func (u *update) link(state *link.State, paths []string) error {
 					err = fmt.Errorf("internal error while linking %s: %v\n%s", path, cause, debug.Stack())
 				}
 			}()
-			for ctx.Err() == nil {
+			for runs := 1; ctx.Err() == nil; runs++ {
+				if runs%runsRemembered == 0 && stage == link.LinkStage {
+					program = link.NewState(u.view).At(u.view, stage, !u.cold).Program()
+				}
 				start := int(next.Add(runLength)) - runLength
 				if start >= len(paths) {
 					break

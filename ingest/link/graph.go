@@ -1,6 +1,8 @@
 package link
 
 import (
+	"slices"
+
 	"bizguard/graphdb"
 )
 
@@ -14,6 +16,22 @@ func (p *Program) EdgesFrom(id string) []graphdb.Edge {
 func (p *Program) EdgesTo(id string) []graphdb.Edge {
 	p.depend(onEdgesTo, id)
 	return p.state.graph.EdgesTo(id)
+}
+
+// Sources is EdgesTo without Line, Site and Detail, so that moving code links nothing again for it.
+func (p *Program) Sources(id string) []graphdb.Edge {
+	p.depend(onSources, id)
+	return slices.Compact(unplaced(p.state.graph.EdgesTo(id)))
+}
+
+// unplaced returns the edges as Sources does, sorted.
+func unplaced(edges []graphdb.Edge) []graphdb.Edge {
+	bare := make([]graphdb.Edge, len(edges))
+	for i, e := range edges {
+		bare[i] = graphdb.Edge{From: e.From, To: e.To, Type: e.Type, File: e.File}
+	}
+	slices.SortFunc(bare, graphdb.CompareEdges)
+	return bare
 }
 
 // EdgesOfType returns the edges of earlier stages that have a type.

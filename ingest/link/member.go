@@ -110,16 +110,16 @@ func (m *Member) Accessed() *Member {
 	return field
 }
 
-func (c *Class) all() []*Member {
+// member makes each on first use: most who name a large class need few of its members.
+func (c *Class) member(position int) *Member {
 	if c.members == nil {
-		members := make([]Member, len(c.Decl.Members))
-		c.members = make([]*Member, len(members))
-		for i, decl := range c.Decl.Members {
-			members[i].Name, members[i].Class, members[i].Decl, members[i].position = decl.Name, c, decl, i
-			c.members[i] = &members[i]
-		}
+		c.members = make([]*Member, len(c.Decl.Members))
 	}
-	return c.members
+	if c.members[position] == nil {
+		decl := c.Decl.Members[position]
+		c.members[position] = &Member{Name: decl.Name, Class: c, Decl: decl, position: position}
+	}
+	return c.members[position]
 }
 
 // Members returns what the class itself declares, in order. Where a name is known, Named costs later edits less.
@@ -127,7 +127,10 @@ func (c *Class) Members() []*Member {
 	if c.InWorkspace() {
 		c.program.depend(onMembers, c.Name)
 	}
-	return c.all()
+	for i := range c.Decl.Members {
+		c.member(i)
+	}
+	return c.members
 }
 
 // Named returns the members of one name that the class itself declares.
@@ -138,7 +141,7 @@ func (c *Class) Named(name string) []*Member {
 	var found []*Member
 	for i, decl := range c.Decl.Members {
 		if decl.Name == name {
-			found = append(found, c.all()[i])
+			found = append(found, c.member(i))
 		}
 	}
 	return found

@@ -33,7 +33,7 @@ func (m *Member) Runners() []*Service {
 			continue
 		}
 		for _, callee := range append([]*Member{current}, current.Overrides()...) {
-			for _, e := range p.EdgesTo(callee.ID()) {
+			for _, e := range p.Sources(callee.ID()) {
 				if e.Type == graphdb.Calls && !IsTestPath(e.File) {
 					if caller := p.Member(e.From); caller != nil && !slices.Contains(reached, caller) {
 						reached = append(reached, caller)

@@ -124,8 +124,14 @@ func graphChanges(old, now *graphdb.Part) []layers.Key {
 	for _, n := range differing(old.Nodes, now.Nodes) {
 		keys = append(keys, layers.KeyOf(onNode, n.ID))
 	}
-	for _, e := range differing(old.Edges, now.Edges) {
+	edges := differing(old.Edges, now.Edges)
+	for _, e := range edges {
 		keys = append(keys, layers.KeyOf(onEdgesFrom, e.From), layers.KeyOf(onEdgesTo, e.To), layers.KeyOf(onEdgeType, string(e.Type)))
+	}
+	if edges != nil {
+		for _, e := range differing(unplaced(old.Edges), unplaced(now.Edges)) {
+			keys = append(keys, layers.KeyOf(onSources, e.To))
+		}
 	}
 	return keys
 }

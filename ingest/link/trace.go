@@ -17,6 +17,7 @@ const (
 	onNode       = 'l'
 	onPorts      = 'm'
 	onPortsIn    = 'o'
+	onSources    = 'p' // which nodes have edges to a node, wherever in their files
 )
 
 // trace is what one answer rested on: keys, and other remembered answers.

@@ -132,7 +132,7 @@ func databasesUsing(c *link.Class, kind store) []*Database {
 		return all
 	}
 	var services []*link.Service
-	for _, e := range p.EdgesTo(c.ID()) {
+	for _, e := range p.Sources(c.ID()) {
 		if e.Type == graphdb.UsesType && !link.IsTestPath(e.File) {
 			if user := p.ClassByID(e.From); user != nil && user != c && stores(user) {
 				services = append(services, user.File.Services()...)

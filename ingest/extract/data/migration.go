@@ -110,7 +110,7 @@ func Homes(p *link.Program, file, table string) []*Database {
 			return []*Database{named}
 		}
 	}
-	if users := slices.DeleteFunc(slices.Clone(allDatabases(p)), func(db *Database) bool { return len(p.EdgesTo(ID(db.Name, table, ""))) == 0 }); len(users) > 0 {
+	if users := slices.DeleteFunc(slices.Clone(allDatabases(p)), func(db *Database) bool { return len(p.Sources(ID(db.Name, table, ""))) == 0 }); len(users) > 0 {
 		return users
 	}
 	if set := databasesOf(p, p.Project().Services, p.Project().ModuleOf(file), relational); len(set) == 1 {
@@ -152,7 +152,7 @@ func declareSchema(u *link.Unit) {
 			continue
 		}
 		for _, db := range Homes(u.Program, file, name) {
-			if !Defines(u.Program, file, db, name) || s.Tool == Plain && !isPackaged(u.Program, file) && len(u.Program.EdgesTo(ID(db.Name, name, ""))) == 0 {
+			if !Defines(u.Program, file, db, name) || s.Tool == Plain && !isPackaged(u.Program, file) && len(u.Program.Sources(ID(db.Name, name, ""))) == 0 {
 				continue
 			}
 			if table.File == file {

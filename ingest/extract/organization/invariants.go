@@ -77,7 +77,7 @@ func causes(u *link.Unit, effect governance.Effect) []string {
 	var ids []string
 	for _, m := range membersOf(u, effect.Call) {
 		if m.InWorkspace() {
-			ids = append(ids, sources(p.EdgesTo(m.ID()), func(e graphdb.Edge) bool { return e.Type == graphdb.Calls })...)
+			ids = append(ids, sources(p.Sources(m.ID()), func(e graphdb.Edge) bool { return e.Type == graphdb.Calls })...)
 		} else {
 			ids = append(ids, inheritedCallers(u, effect.Call[:len(effect.Call)-len(m.Name)-1], m)...)
 		}
@@ -91,7 +91,7 @@ func inheritedCallers(u *link.Unit, typeName string, m *link.Member) []string {
 	var ids []string
 	for _, c := range classesOf(u, typeName) {
 		files := map[string]bool{}
-		for _, e := range u.Program.EdgesTo(c.ID()) {
+		for _, e := range u.Program.Sources(c.ID()) {
 			if e.Type == graphdb.UsesType && !link.IsTestPath(e.File) {
 				files[e.File] = true
 			}
@@ -131,7 +131,7 @@ func states(u *link.Unit, r placed[governance.Rule], t *governance.Transitions) 
 	for _, m := range membersOf(u, t.Field) {
 		if field := m.Class.Field(m.Name); field != nil {
 			fields = append(fields, field)
-			writers = append(writers, sources(u.Program.EdgesTo(field.ID()), func(e graphdb.Edge) bool { return e.Type == graphdb.WritesField })...)
+			writers = append(writers, sources(u.Program.Sources(field.ID()), func(e graphdb.Edge) bool { return e.Type == graphdb.WritesField })...)
 		}
 	}
 	for _, name := range slices.Compact(names) {

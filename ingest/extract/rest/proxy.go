@@ -161,7 +161,7 @@ func joinUncalled(u *link.Unit, c *link.Class) {
 		called := func(e graphdb.Edge) bool {
 			return e.Type == graphdb.Calls && !link.IsTestPath(e.File) && c.File.Module.Dir == u.Program.Project().ModuleOf(e.File).Dir
 		}
-		if m.Class == c && m.Has(facts.Abstract) && m.Inherited(proxyMappings...) != nil && !slices.ContainsFunc(u.Program.EdgesTo(m.ID()), called) {
+		if m.Class == c && m.Has(facts.Abstract) && m.Inherited(proxyMappings...) != nil && !slices.ContainsFunc(u.Program.Sources(m.ID()), called) {
 			r := proxyRequest(c, m).at(registeredBase(c))
 			r.send(u, place{member: m, line: m.Line()}, r.verbs, r.paths)
 		}
