@@ -77,7 +77,7 @@ func nameOf(m *flow.Method) string { return m.OwnerName() + "." + m.Name }
 // ownCode reports whether Type.method is the workspace's, and more than a helper for any purpose.
 func ownCode(p *flow.Program, name string) bool {
 	owner, _ := flow.SplitName(name)
-	return owner != "" && len(p.Link.Classes(owner)) > 0 && !speaksOf(owner, "util utils assert json gson parser")
+	return owner != "" && len(p.Link.Classes(owner)) > 0 && !speaksOf(owner, "util utils assert json gson parser result response")
 }
 
 func onlyFrom(m *flow.Method) need {
@@ -117,7 +117,8 @@ func needsOf(entry *flow.Method, e protection.Protected) (needs []need) {
 		}
 	}
 	for _, partner := range e.Together {
-		if ownCode(p, partner) {
+		// No transaction takes back a request or a message.
+		if owner, _ := flow.SplitName(partner); ownCode(p, partner) && !speaksOf(owner, "remote client api feign producer publisher") {
 			last := e.Path[len(e.Path)-1]
 			needs = append(needs, need{governance.Requirement{Together: &governance.Effect{Call: partner}}, 3,
 				policy.Evidence{File: last.File, Line: last.Line, Note: "committed together with " + partner}})
