@@ -56,6 +56,11 @@ func rootCommand() *cobra.Command {
 		SilenceErrors: true,
 	}
 	g := bindGlobals(root)
+	// The hook runs before every command of an agent, and has no time to set up the others.
+	if len(os.Args) > 1 && os.Args[1] == "hook" {
+		root.AddCommand(hookCommand(g))
+		return root
+	}
 	for _, command := range commands {
 		root.AddCommand(command(g))
 	}
