@@ -100,11 +100,17 @@ func (w *writer) findOrCreateSymbols(ctx context.Context, versions []*version) (
 			symbols[e.From], symbols[e.To] = absent, absent
 		}
 	}
+	// Symbols go before their parts' numbers are freed, so a workspace with no other parts has none to find.
+	first := len(w.taken.numbers()) == len(versions)
 	for ids := range slices.Chunk(slices.Sorted(maps.Keys(symbols)), batchRows) {
 		keys := w.keys(ids)
+		sought := keys
+		if first {
+			sought = []string{}
+		}
 		found, err := w.run(ctx, len(ids), `
 			UNWIND range(0, size($keys) - 1) AS i MATCH (n:Symbol {key: $keys[i]}) USING INDEX n:Symbol(key)
-			RETURN i, id(n)`, params{"keys": keys})
+			RETURN i, id(n)`, params{"keys": sought})
 		if err != nil {
 			return nil, nil, err
 		}
