@@ -1,9 +1,15 @@
 # From the project's root: docker build -f deploy/Dockerfile -t bizguard .
+FROM node:22-slim AS view
+WORKDIR /ui
+COPY web/ui ./
+RUN npm ci && npm run build
+
 FROM golang:1.26-trixie AS build
 WORKDIR /src
 COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
+COPY --from=view /ui/dist web/ui/dist
 RUN go build -trimpath -o /bizguard ./cmd/bizguard
 
 # tree-sitter needs the C library, and a mounted workspace needs git.

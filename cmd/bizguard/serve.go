@@ -21,6 +21,7 @@ import (
 	"bizguard/web/api"
 	"bizguard/web/auth"
 	"bizguard/web/mcp"
+	"bizguard/web/ui"
 )
 
 func init() { register(serveCommand) }
@@ -32,6 +33,8 @@ type serveFlags struct {
 	verbose                          bool
 	auth                             auth.Authenticator
 	options                          api.Options
+	// listening, if set, is told the server's URL.
+	listening func(url string)
 }
 
 func serveCommand(g *globals) *cobra.Command {
@@ -109,7 +112,7 @@ func (f *serveFlags) serve(cmd *cobra.Command, a *app.App) error {
 	if err != nil {
 		return err
 	}
-	f.options.App = a
+	f.options.App, f.options.Pages = a, ui.Handler()
 	handler := api.New(f.options)
 	handler.Mount("/mcp", mcp.Handler(a, api.Caller, f.options.Timeout))
 	server := &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second, ReadTimeout: f.options.Timeout, IdleTimeout: 2 * time.Minute,
@@ -125,6 +128,9 @@ func (f *serveFlags) serve(cmd *cobra.Command, a *app.App) error {
 	failed := make(chan error, 1)
 	go func() { failed <- run() }()
 	fmt.Fprintf(cmd.OutOrStdout(), "BizGuard is at %s://%s\n", scheme, listener.Addr())
+	if f.listening != nil {
+		f.listening(scheme + "://" + listener.Addr().String())
+	}
 	select {
 	case err := <-failed:
 		return err

@@ -25,11 +25,14 @@ func graphRoutes() []route {
 		get("/symbols", "Search nodes by a part of their name, shortest name first.", searchSymbols, append([]param{{"q", "The text to find."}}, paging...)...),
 		get("/explain", "Describe a symbol.", func(c *call) (app.Explanation, error) {
 			symbol, err := c.required("symbol")
-			if err != nil {
+			limit, badLimit := c.number("limit", math.MaxInt32, 1, math.MaxInt32)
+			if err = cmp.Or(err, badLimit); err != nil {
 				return app.Explanation{}, err
 			}
-			return c.app.Explain(c.ctx, symbol)
-		}, param{"symbol", name}),
+			e, err := c.app.Explain(c.ctx, symbol)
+			e.Incoming, e.Outgoing = e.Incoming[:min(limit, len(e.Incoming))], e.Outgoing[:min(limit, len(e.Outgoing))]
+			return e, err
+		}, param{"symbol", name}, param{"limit", "How many edges to give each way: all unless told."}),
 		get("/impact", "Get what depends on a symbol, nearest first.", func(c *call) (impactReply, error) {
 			symbol, err := c.required("symbol")
 			if err != nil {

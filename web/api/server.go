@@ -57,7 +57,7 @@ type Server struct {
 
 // routes lists every operation.
 func routes() []route {
-	return slices.Concat(decisionRoutes(), approvalRoutes(), recordRoutes(), graphRoutes(), governanceRoutes(), teamRoutes())
+	return slices.Concat(decisionRoutes(), approvalRoutes(), recordRoutes(), graphRoutes(), exploreRoutes(), governanceRoutes(), teamRoutes())
 }
 
 const prefix = "/api/v1"
