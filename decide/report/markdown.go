@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"bizguard/decide"
@@ -139,7 +140,10 @@ func markdownImpact(d decide.Decision) string {
 	diagram := &Diagram{}
 	diagram.Box("", "this change")
 	for _, s := range d.Impact.Services[:min(len(d.Impact.Services), maxPictured)] {
-		from, label := "", "edits"
+		from, label := "", "affects"
+		if slices.ContainsFunc(d.Checked.Files, func(f decide.File) bool { return s.Dir == "" || s.Dir == "." || strings.HasPrefix(f.Path, s.Dir+"/") }) {
+			label = "edits"
+		}
 		// A path's earlier services stand between the change and this one.
 		for _, step := range s.Path {
 			for _, other := range d.Impact.Services {
@@ -148,6 +152,9 @@ func markdownImpact(d decide.Decision) string {
 				}
 			}
 			label = step.Name
+		}
+		if slices.ContainsFunc(d.Findings, func(f policy.Finding) bool { return slices.Contains(f.Breaks, s.Name) }) {
+			label = "breaks"
 		}
 		diagram.Arrow(from, s.Name, label)
 	}

@@ -1,0 +1,139 @@
+package app
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"bizguard/decide/approval"
+	"bizguard/decide/evidence"
+	"bizguard/decide/replay"
+	"bizguard/ingest/source"
+	"bizguard/internal/identity"
+	"bizguard/internal/journal"
+	"bizguard/policy"
+)
+
+func sure[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+var sampleTime = time.Date(2027, 1, 1, 0, 0, 0, 0, time.UTC)
+
+func openOn(t *testing.T, home string) *App {
+	a := sure(Open(Options{Dir: t.TempDir(), Home: home, Now: func() time.Time { return sampleTime }}))
+	t.Cleanup(func() { _ = a.Close() })
+	return a
+}
+
+func smallChange() *source.Change {
+	was, is := []byte("class Pay { int pay() { return 1; } }\n"), []byte("class Pay { int pay() { return 2; } }\n")
+	return &source.Change{Before: source.Memory(map[string][]byte{"shop/src/main/java/Pay.java": was, "shop/src/test/java/PayTest.java": []byte("class PayTest {}\n"),
+		".bizguard/catalog.yaml": []byte("fallback_owner: shop\ncapabilities:\n  - {id: pay, paths: [\"shop/**\"], tests: [{name: PayTest}]}\n")}),
+		Edits: []source.Edit{{NewPath: ".bizguard/traces/a.json", New: []byte(`{"resourceSpans":[]}`)}, {NewPath: "CODEOWNERS", New: []byte("* @other\n")},
+			{OldPath: "shop/src/main/java/Pay.java", NewPath: "shop/src/main/java/Pay.java", Old: was, New: is}}}
+}
+
+// closeTheLoop makes every kind of write, and calls done after each act.
+func closeTheLoop(ctx context.Context, a *App, done func()) {
+	owner := identity.Identity{Name: "reviewer", Roles: []string{"shop"}}
+	d := sure(a.Check(ctx, Request{Change: smallChange(), Actor: "author"}))
+	done()
+	sure(a.Waive(ctx, owner, WaiverRequest{d.ChangeID, approval.Plea{Finding: "governance/traces", Reason: "empty", Expires: sampleTime.Add(time.Hour)}}))
+	done()
+	sure(a.ActOnApproval(ctx, owner, d.ChangeID, approval.Act{Action: approval.Approve}))
+	done()
+	sure(a.RecordTests(ctx, identity.Identity{Name: "ci", Roles: []string{identity.CI}}, d.Fingerprint,
+		TestReport{Cases: []evidence.Case{{Class: "PayTest", Name: "pays", Outcome: evidence.Passed}}}))
+	done()
+}
+
+// doomed kills its process just before or just after one of its writes.
+type doomed struct {
+	journal.Backend
+	left *int
+}
+
+func (d doomed) tick() {
+	if *d.left--; *d.left == 0 {
+		_ = sure(os.FindProcess(os.Getpid())).Kill()
+		time.Sleep(time.Minute)
+	}
+}
+
+func (d doomed) Append(ctx context.Context, after journal.Head, entries []journal.Entry) error {
+	d.tick()
+	defer d.tick()
+	return d.Backend.Append(ctx, after, entries)
+}
+
+func (d doomed) PutBlobs(ctx context.Context, blobs map[string][]byte) error {
+	d.tick()
+	defer d.tick()
+	return d.Backend.PutBlobs(ctx, blobs)
+}
+
+func TestAKillAtEachWriteLosesNothing(t *testing.T) {
+	if home := os.Getenv("DOOMED_HOME"); home != "" {
+		a, left := openOn(t, home), sure(strconv.Atoi(os.Getenv("DOOMED_AT")))
+		a.journal = journal.New(doomed{sure(journal.OpenSQLite(a.journalPath)), &left})
+		closeTheLoop(t.Context(), a, func() { fmt.Println("acknowledged") })
+		return
+	}
+	t.Setenv("BIZGUARD_HOME", t.TempDir())
+	for at, survived := 1, false; !survived; at++ {
+		home := t.TempDir()
+		child := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
+		child.Env = append(os.Environ(), "DOOMED_HOME="+home, "TMPDIR="+home, fmt.Sprint("DOOMED_AT=", at))
+		out, err := child.CombinedOutput()
+		if survived = err == nil; survived && at < 15 || child.ProcessState.ExitCode() > 0 {
+			t.Fatalf("kill %d: %v\n%s", at, err, out)
+		}
+		a := openOn(t, home)
+		audit := sure(a.Audit(t.Context(), AuditRequest{Limit: 100}))
+		for _, e := range audit.Entries {
+			if e.Kind == DecisionKind && len(sure(a.Replay(t.Context(), e.Subject)).Differences) > 0 {
+				t.Errorf("kill %d: entry %d does not replay", at, e.Seq)
+			}
+		}
+		d := sure(a.Check(t.Context(), Request{Change: smallChange()}))
+		kept := []bool{len(audit.Entries) > 0, len(d.Waivers) == 1, d.Approval != nil && d.Approval.Status == approval.Approved, d.Decision == policy.Allow}
+		for act, ok := range kept[:strings.Count(string(out), "acknowledged")] {
+			if !ok || audit.Broken != "" {
+				t.Errorf("kill %d lost act %d: %s %s", at, act, d.Summary, audit.Broken)
+			}
+		}
+	}
+}
+
+// The samples hold what closeTheLoop wrote in format 1. They are never written again.
+func TestStoresOfFormat1Open(t *testing.T) {
+	home := t.TempDir()
+	t.Setenv("BIZGUARD_HOME", home)
+	sure(0, os.WriteFile(filepath.Join(home, "journal.db"), sure(os.ReadFile("testdata/journal-1.db")), 0o600))
+	a := openOn(t, home)
+	audit, waivers := sure(a.Audit(t.Context(), AuditRequest{Limit: 100})), sure(a.Waivers(t.Context())).Items
+	approved := sure(a.Approvals(t.Context(), approval.Approved, 0, 10)).Items
+	if audit.Broken != "" || audit.Head.Seq != 9 || len(waivers) != 1 || waivers[0].Status != approval.Active || len(approved) != 1 {
+		t.Fatalf("%+v\n%+v\n%+v", audit, waivers, approved)
+	}
+	file := sure(os.Open("testdata/bundle-1.json.gz"))
+	defer file.Close()
+	for _, o := range []replay.Outcome{sure(a.Replay(t.Context(), audit.Entries[0].Subject)), sure(ReplayBundle(t.Context(), sure(replay.ReadBundle(file))))} {
+		if o.Decision.Decision != policy.Allow || len(o.Decision.Findings) != 2 {
+			t.Errorf("replayed as %+v", o.Decision)
+		}
+	}
+	if d := sure(a.Check(t.Context(), Request{Change: smallChange()})); d.Decision != policy.Allow {
+		t.Errorf("what was stored no longer lifts the change: %s", d.Summary)
+	}
+}
