@@ -29,18 +29,20 @@ import (
 	"bizguard/ingest/jackson"
 	"bizguard/ingest/java"
 	"bizguard/ingest/link"
+	"bizguard/ingest/python"
 )
 
 // languages gives the front end for each extension of program source.
 var languages = map[string]func(path, text string) *facts.File{
 	".java": func(_, text string) *facts.File { return java.Read(text) },
+	".py":   python.Read,
 }
 
 // readers lists the other formats. The first to claim a file gets it.
 var readers = []facts.Reader{
 	codeowners.Reader, backstage.Reader, organization.CatalogReader, organization.RulesReader,
 	otlp.Reader, debezium.Reader, dubbo.Reader,
-	maven.Reader,
+	maven.Reader, java.LombokConfig,
 	gradle.Reader,
 	proto.Reader,
 	avro.Reader,

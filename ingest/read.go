@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"bizguard/ingest/facts"
+	"bizguard/ingest/python"
 	"bizguard/ingest/source"
 	"bizguard/internal/problem"
 )
@@ -17,7 +18,7 @@ const MaxSourceSize = 8 << 20
 
 // Wanted reports whether a path could hold anything that is read.
 func Wanted(file string) bool {
-	if strings.Contains("/"+file, "/node_modules/") {
+	if strings.Contains("/"+file, "/node_modules/") || python.Installed(file) {
 		return false
 	}
 	return IsSource(file) || slices.ContainsFunc(readers, func(r facts.Reader) bool { return r.Wants(file) })

@@ -78,6 +78,8 @@ const (
 	Variadic
 	// Generated marks what has no source of its own: made by Lombok, or implied by a record or enum.
 	Generated
+	// Coroutine marks a Python function that runs only when its result is awaited.
+	Coroutine
 )
 
 // Declaration is what types and members have in common.
@@ -120,6 +122,10 @@ const (
 	ConstructorName         = "<init>"
 	StaticInitializerName   = "<static>"
 	InstanceInitializerName = "<instance>"
+	// DelegateName is that of a generated field to whose type a class hands the methods that it lacks.
+	DelegateName = "<delegate>"
+	// CustomLogType is the type of a logger that lombok.config declares.
+	CustomLogType = "<log>"
 )
 
 // Member is a method, constructor or field.

@@ -56,7 +56,7 @@ const (
 	Binary                                  // Text operator in Java's spelling; left, right
 	Assign                                  // Text operator; target, value
 	Conditional                             // condition, then, else
-	Cast                                    // Type; value
+	Cast                                    // Type; value. Python's await is one with Text "await" and no Type
 	InstanceOf                              // Type; value, Declares
 	Named                                   // Text name; value: an annotation's or a keyword argument
 	AnnotationNode                          // Type; Named arguments

@@ -64,6 +64,14 @@ func (l *lowering) addLombokMembers(t *facts.Type) {
 	if l.lombok(&t.Declaration, "Slf4j", "XSlf4j", "Log4j2", "Log4j", "Log", "CommonsLog", "JBossLog") != nil {
 		logger := &facts.Member{Kind: facts.Field, Type: &facts.TypeRef{Name: "org.slf4j.Logger"}}
 		generate(t, &t.Declaration, static(logger), "log")
+	} else if l.lombok(&t.Declaration, "CustomLog") != nil {
+		generate(t, &t.Declaration, static(&facts.Member{Kind: facts.Field, Type: &facts.TypeRef{Name: facts.CustomLogType}}), "log")
+	}
+	for _, m := range t.Members {
+		if l.lombok(&m.Declaration, "Delegate") != nil && m.Type != nil {
+			t.Members = append(t.Members, &facts.Member{Kind: facts.Field, Type: m.Type,
+				Declaration: facts.Declaration{Name: facts.DelegateName, Modifiers: facts.Generated, Line: m.Line, Start: m.Line, End: m.Line}})
+		}
 	}
 }
 

@@ -39,6 +39,8 @@ type Variable struct {
 	Param int
 	// Assigned says that something other than its declaration sets it.
 	Assigned bool
+	// given says that a Python variable has taken the class of a value.
+	given bool
 }
 
 // Body returns the member's code, or nil if it has none.

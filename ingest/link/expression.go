@@ -8,6 +8,11 @@ import (
 )
 
 func (r *resolver) expression(n *facts.Node, expected *Type) *Type {
+	if r.Class.File.Python() {
+		if t, handled := r.python(n); handled {
+			return t
+		}
+	}
 	switch n.Op {
 	case facts.Name:
 		return r.name(n)

@@ -179,12 +179,18 @@ func (c *Class) Methods(name string) []*Member {
 				}
 			}
 		}
+		if found == nil {
+			return c.delegated(name)
+		}
 		return found
 	})
 }
 
 // sameSignature compares two methods as members of the class.
 func (c *Class) sameSignature(a, b *Member) bool {
+	if c.File.Python() {
+		return true
+	}
 	if len(a.Decl.Params) != len(b.Decl.Params) {
 		return false
 	}

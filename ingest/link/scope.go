@@ -30,6 +30,9 @@ func (s scope) resolveAt(ref *facts.TypeRef, bounds int) *Type {
 		}
 		return s.resolveAt(ref.Args[0], bounds)
 	}
+	if ref.Name == facts.CustomLogType {
+		return s.class.File.customLog()
+	}
 	if v := s.typeParam(ref.Name); v != nil {
 		t := s.variable(v, bounds)
 		t.Dims += ref.Dims
@@ -79,6 +82,9 @@ func (s scope) variable(v *facts.TypeParam, bounds int) *Type {
 // classNamed always gives a class: one that cannot be found is outside the workspace.
 func (s scope) classNamed(name string) *Class {
 	p := s.class.program
+	if file := s.class.File; file.Python() {
+		return file.pythonClass(name, 0).orOutside(p, name)
+	}
 	if _, ok := boxes[name]; ok {
 		return p.Outside(name)
 	}

@@ -27,6 +27,12 @@ func (w *walker) call(n *facts.Node) Value {
 		c.receiver = w.eval(n.Kids[0])
 	}
 	c.args = inOrder(c.callee, n.Args(), w.evalAll(n.Args()), w.null())
+	if c.callee != nil && c.callee.Has(facts.Coroutine) {
+		if parent := w.method.body.Parent(n); parent.Op != facts.Cast && parent.Op != facts.Return { // not awaited here
+			w.detached(func() Value { return w.apply(c) })
+			return w.unknown("coroutine")
+		}
+	}
 	return w.apply(c)
 }
 

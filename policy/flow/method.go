@@ -41,7 +41,7 @@ func (m *Method) String() string { return m.Link.String() }
 func (m *Method) Program() *Program { return m.program }
 
 // Python reports whether the method is Python's, which has decorators and no proxies.
-func (m *Method) Python() bool { return m.Link.Class.File.Facts.Format == facts.Python }
+func (m *Method) Python() bool { return m.Link.Class.File.Python() }
 
 // OwnerID is the id of the method's class.
 func (m *Method) OwnerID() string { return m.Link.Class.ID() }

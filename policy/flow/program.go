@@ -114,6 +114,9 @@ func (m *Method) Handles() bool {
 	m.Callers()
 	return m.handles || slices.ContainsFunc(m.Edges(), func(e graphdb.Edge) bool { return e.Type == graphdb.Consumes }) ||
 		slices.ContainsFunc(m.Annotations(), func(a Annotation) bool {
+			if m.Python() {
+				return !a.OnType && HasWord(a.Name, "route", "get", "post", "put", "patch", "delete", "websocket", "view", "action", "task", "receiver", "command")
+			}
 			return !a.OnType && (strings.HasSuffix(a.Name, "Listener") || strings.HasSuffix(a.Name, "Mapping") ||
 				a.Name == "Scheduled" || a.Name == "PostConstruct" || a.Name == "XxlJob")
 		})

@@ -51,6 +51,7 @@ func (b *bound) prove() Report {
 		r.cover(b.effect.sites, sites)
 		p := &prover{bound: b, report: &r}
 		p.climb(holders(sites), ofEffect, b.landmarks(&r))
+		p.untyped(ofEffect)
 	}
 	slices.Sort(r.Symbols)
 	r.Symbols = slices.Compact(r.Symbols)

@@ -137,7 +137,7 @@ func note(u *link.Unit) {
 	}
 	noteMapper(u)
 	noteScript(u)
-	if u.File.Facts.Format != facts.Java {
+	if u.File.Facts.Format != facts.Java && !u.File.Python() {
 		return
 	}
 	var members []string
@@ -161,7 +161,7 @@ func mayTouchData(m *link.Member) bool {
 		return false
 	}
 	for _, n := range b.Calls {
-		if s := (site{b, n}); s.isCall() && s.frameworks() != nil && (!isJPAEntity(s.Receiver(n).Class) || s.setsLoaded()) {
+		if s := (site{b, n}); s.isCall() && s.frameworks() != nil && (b.Class.File.Python() || !isJPAEntity(s.Receiver(n).Class) || s.setsLoaded()) {
 			return true
 		}
 	}

@@ -20,6 +20,9 @@ func (s site) at(n *facts.Node) site { return site{s.Body, n} }
 func (s site) isCall() bool { return s.node.Op == facts.Call || s.node.Op == facts.MethodRef }
 
 func (s site) frameworks() []framework {
+	if s.Class.File.Python() {
+		return pythonFrameworks(s)
+	}
 	on, m := s.Receiver(s.node), s.Target(s.node)
 	// Code of the workspace speaks for itself, unless it is a setter or a generic base's.
 	if on == nil || on.Dims > 0 || m.InWorkspace() && !m.Has(facts.Abstract) && m.Decl.Sets == "" && len(m.Class.Decl.TypeParams) == 0 {

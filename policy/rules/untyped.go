@@ -1,0 +1,62 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"bizguard/ingest/facts"
+	"bizguard/ingest/link"
+	"bizguard/policy"
+	"bizguard/policy/flow"
+)
+
+// untyped adds an unknown for each place where Python code may reach the effect unseen: it names the effect, or
+// a method that leaves a requirement to its callers, on an object of no known class or without calling it.
+func (p *prover) untyped(needs []int) {
+	open := map[string][]int{}
+	if call := p.effect.call; call != nil && slices.ContainsFunc(call.classes, func(c *link.Class) bool { return c.File.Python() }) {
+		open[call.member] = needs
+	}
+	for m, left := range p.open {
+		if m.Python() && len(left) > 0 && !m.Entry() {
+			open[m.Name] = union(open[m.Name], left)
+		}
+	}
+	if len(open) == 0 {
+		return
+	}
+	mentions := func(n facts.Node) bool { return (n.Op == facts.Call || n.Op == facts.Select) && open[n.Text] != nil }
+	for _, path := range slices.DeleteFunc(p.program.Link.Paths(facts.Python), link.IsTestPath) {
+		for _, member := range p.program.Link.File(path).Members() {
+			if member.Decl.Code.Absent() || !slices.ContainsFunc(member.Decl.Code.Nodes(), mentions) {
+				continue
+			}
+			m := p.program.Method(member)
+			for n := range m.Body().All() {
+				if site := (flow.Site{Method: m, Node: n}); mentions(*n) && p.unresolved(site) {
+					p.doubt(site, open[n.Text][0])
+				}
+			}
+		}
+	}
+}
+
+// unresolved reports whether a call or an attribute may be a method of the workspace that no edge shows.
+func (p *prover) unresolved(s flow.Site) bool {
+	body, object := s.Method.Resolved(), s.Node.Kids[0]
+	if body.Target(s.Node) != nil || object.Op == facts.Nothing {
+		return false
+	}
+	t := body.TypeOf(object)
+	return t == nil || t.Class.InWorkspace() && !p.effect.at(s)
+}
+
+func (p *prover) doubt(s flow.Site, need int) {
+	p.report.sites[identify(s)] = true
+	p.report.Faults = append(p.report.Faults, Fault{
+		Requirement: p.needs[need].String(), requirement: need, Status: Unknown, File: s.Method.File, Line: s.Line(), Entry: s.Method.ID, entry: s.Method,
+		Message: fmt.Sprintf("%s may reach %s through %s, which could not be resolved", s.Method, p.Effect, flow.Spell(s.Node)),
+		Remedy:  "Annotate the object's type, and call the method on it directly.",
+		Path:    []policy.Evidence{s.Note("what this runs is not known")}, site: identify(s),
+	})
+}
