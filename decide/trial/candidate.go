@@ -22,7 +22,9 @@ type candidate struct {
 	depth  int
 	stake  stake
 	// step says that the effect moves value, and does not just keep a list.
-	step  bool
+	step bool
+	// hub says that so much code leads to the effect that one rule is unlikely to fit it all, and dear to prove.
+	hub   bool
 	needs []need
 	sites []policy.Evidence
 }
@@ -39,12 +41,13 @@ type candidates map[governance.Effect]*candidate
 func (all candidates) add(entry *flow.Method, e protection.Protected) {
 	holder, needs := e.Site.Method, needsOf(entry, e)
 	stake := stakeOf(e.Effect.Name(), holder.String())
-	note := func(effect governance.Effect, depth int, needs []need) {
+	note := func(effect governance.Effect, in *flow.Method, depth int, needs []need) {
 		c := all[effect]
 		if c == nil {
 			c = &candidate{effect: effect}
 			all[effect] = c
 		}
+		c.hub = c.hub || isHub(in)
 		if stake.weight > c.stake.weight {
 			c.stake, c.target, c.depth = stake, e.Effect.Key(), depth
 		}
@@ -57,19 +60,30 @@ func (all candidates) add(entry *flow.Method, e protection.Protected) {
 		}
 	}
 	if e.Effect.Kind == flow.Write && e.Effect.Detail != flow.Apparent {
-		note(governance.Effect{Write: e.Effect.Name()}, 0, append(slices.Clip(needs), onlyFrom(holder)))
+		note(governance.Effect{Write: e.Effect.Name()}, holder, 0, append(slices.Clip(needs), onlyFrom(holder)))
 	}
 	if ownCode(holder.Program(), e.Call) {
-		note(governance.Effect{Call: e.Call}, 0, needs)
+		note(governance.Effect{Call: e.Call}, holder, 0, needs)
 	}
 	// Below a call, a partner is not beside it.
 	needs = slices.DeleteFunc(slices.Clone(needs), func(n need) bool { return n.Together != nil })
 	for i, step := range e.Path {
 		if m := holder.Program().MethodAt(step.File, step.Line, entry); m != entry && m.Kind == facts.Method && !m.Has(facts.Private) {
 			declarations := m.Declarations()
-			note(governance.Effect{Call: nameOf(declarations[len(declarations)-1])}, len(e.Path)-i, needs)
+			note(governance.Effect{Call: nameOf(declarations[len(declarations)-1])}, m, len(e.Path)-i, needs)
 		}
 	}
+}
+
+func isHub(m *flow.Method) bool {
+	const most = 60
+	seen := map[*flow.Method]bool{}
+	for range climb(m, seen) {
+		if len(seen) > most {
+			return true
+		}
+	}
+	return false
 }
 
 func nameOf(m *flow.Method) string { return m.OwnerName() + "." + m.Name }

@@ -31,7 +31,7 @@ type Suggestion struct {
 }
 
 // The work that one suggestion may cost: entry points surveyed, and candidates proved.
-const entriesPerSuggestion, proofsPerSuggestion = 40, 30
+const entriesPerSuggestion, proofsPerSuggestion = 15, 10
 
 // Suggest returns up to limit rules, best first. It leaves out the effects that declared rules protect.
 func Suggest(ctx context.Context, p *flow.Program, declared []governance.Rule, limit int) ([]Suggestion, error) {
@@ -46,7 +46,7 @@ func Suggest(ctx context.Context, p *flow.Program, declared []governance.Rule, l
 			found.add(entry, effect)
 		}
 	}
-	ranked := slices.SortedFunc(maps.Values(found), byScore)
+	ranked := slices.DeleteFunc(slices.SortedFunc(maps.Values(found), byScore), func(c *candidate) bool { return c.hub })
 	var proved []*candidate
 	for _, c := range ranked[:min(len(ranked), budget*proofsPerSuggestion)] {
 		if err := ctx.Err(); err != nil {

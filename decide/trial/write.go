@@ -62,7 +62,9 @@ func freshID(wanted string, used map[string]bool) string {
 
 // scalar quotes text from source unless YAML takes it as it is.
 func scalar(text string) string {
-	plain := strings.IndexFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("._- @/", r) }) < 0
+	plain := strings.IndexFunc(text, func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("._- @/", r)
+	}) < 0
 	if plain && text != "" && unicode.IsLetter([]rune(text)[0]) && !slices.Contains([]string{"true", "false", "null"}, strings.ToLower(text)) {
 		return text
 	}
