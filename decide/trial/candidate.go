@@ -114,7 +114,7 @@ func needsOf(entry *flow.Method, e protection.Protected) (needs []need) {
 		case found.Kind == protection.Transaction:
 			add(governance.Requirement{Transaction: true}, 2)
 		case annotated && found.Kind != protection.Version && found.Kind != protection.UniqueKey:
-			add(governance.Requirement{Annotated: []string{annotation}}, 3)
+			add(governance.Requirement{Annotated: []string{annotation}}, 2)
 		case found.Kind == protection.Lock:
 			add(governance.Requirement{Lock: &governance.Lock{}}, 6)
 		case found.Kind == protection.Guard && ownCode(p, found.Call) && decides(found):
@@ -156,7 +156,7 @@ func (c *candidate) score() (score int) {
 		score += n.worth * (maxNeeds + 1 - i)
 	}
 	if c.step {
-		score *= 2
+		score *= 3
 	}
 	return score * c.stake.weight
 }

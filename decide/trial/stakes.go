@@ -15,7 +15,7 @@ type stake struct {
 }
 
 var stakes = [...]stake{
-	{"money", 10, `pay payment payout refund wallet balance ledger journal money charge transfer withdraw withdrawal deposit recharge
+	{"money", 10, `pay payment payout refund wallet balance ledger journal money charge withdraw withdrawal deposit recharge
 		settle settlement invoice repayment disburse disbursement debit credit brokerage commission loan savings billing`},
 	{"stock", 9, "stock inventory seat ticket quota seckill reservation sku"},
 	{"coupons", 9, "coupon voucher redeem redemption discount reward point points"},
@@ -24,7 +24,7 @@ var stakes = [...]stake{
 }
 
 // triviaWords mark what only describes or records the things above.
-const triviaWords = "log logs config configuration template demo comment history statistics category tag cache test sample type product mapping note app channel"
+const triviaWords = "log logs config configuration template demo comment history statistics category tag cache test sample type product mapping note app channel plan task line detail param"
 
 func speaksOf(name, words string) bool { return flow.HasWord(name, strings.Fields(words)...) }
 
@@ -55,6 +55,7 @@ func soundsIdempotent(name string) bool {
 
 // movesValue holds for a method that is named for a step of business, and not for keeping a list.
 func movesValue(name string) bool {
-	return speaksOf(name, `pay refund redeem use take deduct reduce decr decrease incr increase transfer withdraw withdrawal deposit
-		recharge settle disburse repay repayment freeze unfreeze lock reserve cancel approve audit confirm consume notify balance stock`)
+	return flow.StartsWith(name, strings.Fields(`pay refund redeem use take transfer withdraw deposit recharge settle disburse repay
+		lock reserve cancel approve confirm consume notify`)...) ||
+		speaksOf(name, "deduct reduce decr decrease incr increase freeze unfreeze balance price amount paid refunded repayment consumption")
 }

@@ -36,10 +36,13 @@ func NewSurvey() *Survey { return &Survey{reach: reach{}, aspects: aspects{}} }
 // The calls that a survey follows: towards an effect, and into a helper that may refuse.
 const maxSurveyDepth, maxHelperDepth = 5, 3
 
+// maxSurveyWork is small, since a survey takes in many methods and proves nothing.
+const maxSurveyWork = 150_000
+
 // From returns the effects that a method leads to, as if it were an entry point. It fails if the method is too intricate.
 // What it finds is a candidate for a rule, which rules.Audit can then prove from all entry points.
 func (s *Survey) From(m *flow.Method) (found []Protected, err error) {
-	space := logic.NewSpace(maxWork)
+	space := logic.NewSpace(maxSurveyWork)
 	err = flow.Bounded(func() {
 		trace := flow.Walk(space, m, flow.Options{Entered: true, Follow: s.follows})
 		effects := slices.DeleteFunc(slices.Clone(trace.Events), func(e *flow.Event) bool { _, ok := changing(e.Site); return !ok })

@@ -220,6 +220,11 @@ func (a *analyzer) insert(ts tokens, outer *scope) Verb {
 	if ts.next().is("insert") && ts.index("update") < 0 {
 		verb = Insert
 	}
+	if ts.at(0).is("or") { // SQLite's way with conflicts
+		if ts.next(); ts.next().is("replace") {
+			verb = Save
+		}
+	}
 	ts.skip("low_priority", "high_priority", "delayed", "ignore", "into")
 	s := &scope{outer: outer, jpql: a.jpql}
 	a.table(&ts, s)
