@@ -41,9 +41,10 @@ func approvalCommand(g *globals) *cobra.Command {
 func approvalAct(g *globals, action approval.Action, short string) *cobra.Command {
 	cmd, act, change := &cobra.Command{Use: string(action) + " ID", Short: short, Args: cobra.ExactArgs(1)}, approval.Act{Action: action}, &changeFlags{}
 	cmd.Flags().StringVar(&act.Note, "note", "", "the `TEXT` that says why")
-	if action == approval.Ask {
+	switch action {
+	case approval.Ask:
 		cmd.Use, cmd.Args, change = "request [ID]", cobra.MaximumNArgs(1), bindChange(cmd)
-	} else if action == approval.Delegate {
+	case approval.Delegate:
 		cmd.Flags().StringVar(&act.To, "to", "", "the `NAME` of the person or team")
 	}
 	cmd.RunE = g.withApp(func(cmd *cobra.Command, a *app.App, args []string) (err error) {
