@@ -21,3 +21,5 @@ lint:
 	golangci-lint run ./...
 
 include deploy/neo4j.mk web/ui/ui.mk
+include bench/speed/bench.mk
+include deploy/neo4j.mk

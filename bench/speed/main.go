@@ -38,7 +38,7 @@ func main() {
 	flag.StringVar(&b.work, "work", "", "a `folder` that keeps clones and CodeGraph's index for later runs")
 	flag.Uint64Var(&b.seed, "seed", 1, "chooses the edits and symbols")
 	flag.IntVar(&b.samples, "samples", 12, "edits and symbols for each figure")
-	parts := flag.String("parts", "fixtures,peers,bulk,features,scale", "what to time besides the cold index, edits and impact")
+	parts := flag.String("parts", "fixtures,peers,bulk,features,history,scale", "what to time besides the cold index, edits and impact")
 	flag.Parse()
 	b.parts = strings.Split(*parts, ",")
 	var err error
@@ -119,6 +119,9 @@ func (b *bench) timeCheckout(checkout string, first bool) {
 	}
 	if b.wants("bulk") {
 		s.timeBulk(f.cold.cpu)
+	}
+	if b.wants("history") {
+		s.compareHistory()
 	}
 	if first && b.wants("scale") {
 		s.timeScale(f)

@@ -4,20 +4,20 @@ import "bizguard/internal/layers"
 
 // What an answer can rest on. The index relinks whoever noted a key that an edit changes.
 const (
-	onFile       = 'a' // anything in a file, by path
-	onType       = 'b' // the headers of all types of a simple name, present or not
-	onMember     = 'c' // the signatures of a class's members of one name
-	onMembers    = 'd' // the signatures of all of a class's members
-	onSubtypes   = 'e' // which types name a supertype of a simple name
-	onAnnotation = 'g' // which files use an annotation of a simple name
-	onFormat     = 'h' // which files have a format
-	onEdgesFrom  = 'i'
-	onEdgesTo    = 'j'
-	onEdgeType   = 'k'
-	onNode       = 'l'
-	onPorts      = 'm'
-	onPortsIn    = 'o'
-	onSources    = 'p' // which nodes have edges to a node, wherever in their files
+	onFile       = layers.Apart + iota // anything in a file, by path
+	onType                             // the headers of all types of a simple name, present or not
+	onMember                           // the signatures of a class's members of one name
+	onMembers                          // the signatures of all of a class's members
+	onSubtypes                         // which types name a supertype of a simple name
+	onAnnotation                       // which files use an annotation of a simple name
+	onFormat                           // which files have a format
+	onEdgesFrom
+	onEdgesTo
+	onEdgeType
+	onNode
+	onPorts
+	onPortsIn
+	onSources // which nodes have edges to a node, wherever in their files
 )
 
 // trace is what one answer rested on: keys, and other remembered answers.

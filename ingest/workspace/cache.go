@@ -18,7 +18,7 @@ func cacheFile(root, name string) string {
 	if err != nil {
 		return ""
 	}
-	return filepath.Join(dir, "listings", home.Slug(root)+"."+name+".v1")
+	return filepath.Join(dir, "listings", home.Slug(root)+"."+name+".v2")
 }
 
 // readCache returns what writeCache wrote, or nothing.

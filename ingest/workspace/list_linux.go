@@ -9,10 +9,10 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// readFolder returns a folder's files and links, and the names of its folders. This is most of
+// readFolder appends a folder's files and links to files, and names its folders. This is most of
 // what a check costs, so a folder whose stamp has not changed is not read again: only its files'
 // stamps are.
-func readFolder(abs, dir string, cache *statCache) (files []diskFile, dirs []string, err error) {
+func readFolder(abs, dir string, cache *statCache, files []diskFile) (_ []diskFile, dirs []string, err error) {
 	fd, err := unix.Open(abs, unix.O_PATH|unix.O_DIRECTORY|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
 	if err != nil {
 		return nil, nil, err

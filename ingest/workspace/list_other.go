@@ -7,8 +7,8 @@ import (
 	"os"
 )
 
-// readFolder returns a folder's files and links, and the names of its folders.
-func readFolder(abs, dir string, _ *statCache) (files []diskFile, dirs []string, err error) {
+// readFolder appends a folder's files and links to files, and names its folders.
+func readFolder(abs, dir string, _ *statCache, files []diskFile) (_ []diskFile, dirs []string, err error) {
 	folder, err := os.Open(abs)
 	if err != nil {
 		return nil, nil, err

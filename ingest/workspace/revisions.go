@@ -164,12 +164,36 @@ func (r *Repository) recordedIn(place string) (string, error) {
 	return cmp.Or(commit, NoCommit), err
 }
 
-// resolve finds a revision and the tree of the workspace's part of it. The user's text goes to
-// git as input, where it cannot be taken for an option.
+// resolve finds a revision and the tree of the workspace's part of it. Git is not asked twice about one HEAD.
 func (r *Repository) resolve(rev string) (revision, error) {
 	if rev == NoCommit {
 		return revision{tree: emptyTree}, nil
+	} else if rev != "HEAD" {
+		return r.lookUp(rev)
 	}
+	file, plain := cacheFile(r.path, "head"), r.plainHead()
+	if commit, tree, cached := strings.Cut(readCache(file), " "+r.Subfolder+" "); cached && commit == plain {
+		return revision{commit, tree}, nil
+	}
+	head, err := r.lookUp(rev)
+	if err == nil && plain != "" && head.commit == plain {
+		writeCache(file, []byte(head.commit+" "+r.Subfolder+" "+head.tree))
+	}
+	return head, err
+}
+
+// plainHead returns HEAD's commit where a file holds it, as is usual. Otherwise it returns something that is no commit.
+func (r *Repository) plainHead() string {
+	dir := gitDir(r.top)
+	head, _ := os.ReadFile(filepath.Join(dir, "HEAD"))
+	if branch, ok := strings.CutPrefix(strings.TrimSpace(string(head)), "ref: refs/heads/"); ok {
+		head, _ = os.ReadFile(filepath.Join(dir, "refs", "heads", branch))
+	}
+	return strings.TrimSpace(string(head))
+}
+
+// lookUp gives the user's text to git as input, where it cannot be taken for an option.
+func (r *Repository) lookUp(rev string) (revision, error) {
 	unknown := problem.Problem{
 		Code: CodeBadRevision, Message: fmt.Sprintf("repository %s has no commit %q", r.Name, rev),
 		Remedy: "Check the name, or fetch it. In a shallow clone: `git fetch --unshallow`.",

@@ -15,8 +15,8 @@ import (
 type scan struct {
 	*walker
 	repo *Repository
-	// committed holds the paths of HEAD, folders included, and index those of git's index.
-	committed map[string]bool
+	// committed holds the entries of HEAD, and index the paths of git's index.
+	committed []entry
 	index     func() (gitIndex, error)
 	ignore    ignoreRules
 	files     []diskFile
@@ -50,7 +50,7 @@ func addWithFolders(set map[string]bool, path string) {
 	}
 }
 
-func (k *walker) newScan(repo *Repository, committed map[string]bool) *scan {
+func (k *walker) newScan(repo *Repository, committed []entry) *scan {
 	return &scan{walker: k, repo: repo, committed: committed, index: sync.OnceValues(repo.readIndex), ignore: ignoreRules{repo: repo}}
 }
 
@@ -64,8 +64,18 @@ func (s *scan) folder(dir string) error {
 	if err != nil {
 		return err
 	}
+	next := 0
 	for _, f := range files {
-		if f.ignored, err = s.ignored(f.path); err != nil {
+		// A folder's files mostly come in git's order.
+		found := next < len(s.committed) && s.committed[next].path == f.path
+		if !found {
+			next, found = search(s.committed, f.path)
+		}
+		if found {
+			next++
+			f.committed = next
+		}
+		if f.ignored, err = s.ignored(f.path, found && s.committed[next-1].mode != modeSubmodule || s.holdsFolder(f.path)); err != nil {
 			return err
 		}
 		if !f.ignored || counts(f.path) {
@@ -73,12 +83,13 @@ func (s *scan) folder(dir string) error {
 		}
 	}
 	for _, sub := range dirs {
-		ignored, err := s.ignored(sub)
+		committed := s.holdsFolder(sub) || s.holdsFile(sub)
+		ignored, err := s.ignored(sub, committed)
 		switch {
 		case err != nil:
 			return err
 		case ignored && !mayHoldSource(sub):
-		case !s.committed[sub] && gitDir(s.w.abs(sub)) != "":
+		case !committed && gitDir(s.w.abs(sub)) != "":
 			s.nested(sub, ignored)
 		default:
 			if err := s.folder(sub); err != nil {
@@ -93,13 +104,33 @@ func (s *scan) folder(dir string) error {
 // A linked work tree, which agents keep inside a checkout, is another checkout and no change.
 func (s *scan) nested(dir string, ignored bool) {
 	if !ignored && !isLinkedWorktree(s.w.abs(dir)) {
-		s.files = append(s.files, diskFile{entry: entry{path: dir, mode: modeSubmodule, hash: source.Hash([]byte(dir))}})
+		f := diskFile{entry: entry{path: dir, mode: modeSubmodule, hash: source.Hash([]byte(dir))}}
+		if at, found := search(s.committed, dir); found {
+			f.committed = at + 1
+		}
+		s.files = append(s.files, f)
 	}
 }
 
+func (s *scan) holdsFile(path string) bool {
+	e, found := lookup(s.committed, path)
+	return found && e.mode != modeSubmodule
+}
+
+// holdsFolder reports whether HEAD has a file below a path.
+func (s *scan) holdsFolder(path string) bool {
+	path += "/"
+	for at, _ := search(s.committed, path); at < len(s.committed) && strings.HasPrefix(s.committed[at].path, path); at++ {
+		if s.committed[at].mode != modeSubmodule {
+			return true
+		}
+	}
+	return false
+}
+
 // ignored reports whether git neither tracks a path nor would offer to.
-func (s *scan) ignored(path string) (bool, error) {
-	if s.committed[path] {
+func (s *scan) ignored(path string, committed bool) (bool, error) {
+	if committed {
 		return false, nil
 	}
 	if matched, err := s.ignore.match(strings.TrimPrefix(path, join(s.repo.Dir, ""))); !matched || err != nil {

@@ -23,75 +23,124 @@ func (s stamp) append(to []byte) []byte {
 	return to
 }
 
-// A statCache remembers files' ids and folders' names by their stamps. Each record is a path, a
-// NUL, a stamp, the value and a NUL. A folder's path ends in a slash.
-type statCache struct {
-	file string
-	// folders holds the records of folders to keep.
-	folders []byte
-	records map[string]string
-	settled int64
-	// hits counts the files found, and learnt is set by one that will be found next time.
-	hits   int
-	learnt bool
+// records are in the order in which they were last asked for, which is nearly always the order of
+// the next time. Each is a path, a NUL, a stamp, a value and a NUL. An empty value says nothing.
+type records struct {
+	all, rest string
+	// byPath is made once a path comes out of turn. It holds the records from that path's on.
+	byPath map[string]string
+	// found counts the bytes of the records that held.
+	found int
 }
 
-// openStatCache must be called before the files are listed.
-func openStatCache(root, name string) *statCache {
-	c := &statCache{settled: time.Now().Add(-settleTime).UnixNano()}
-	c.file = cacheFile(root, name)
-	data := readCache(c.file)
-	c.records = make(map[string]string, len(data)/128)
-	for rest := data; rest != ""; {
-		path, record, _ := strings.Cut(rest, "\x00")
-		length := stampSize + strings.IndexByte(record[stampSize:], 0)
-		c.records[path], rest = record[:length], record[length+1:]
-	}
-	return c
-}
-
-// fill sets a file's ids if they are known.
-func (c *statCache) fill(f *diskFile) bool {
-	var buffer [stampSize]byte
-	record := c.records[f.path]
-	if record == "" || record[:stampSize] != string(f.stamp.append(buffer[:0])) {
-		c.learnt = c.learnt || f.stamp.changed < c.settled
-		return false
-	}
-	f.hash, f.lfHash = record[stampSize:][:len(emptyTree)], record[stampSize+len(emptyTree):]
-	c.hits++
-	return true
-}
-
-// folder returns a folder's names if they are known.
-func (c *statCache) folder(dir string, now stamp) (string, bool) {
-	var buffer [stampSize]byte
-	record := c.records[dir+"/"]
-	if record == "" || record[:stampSize] != string(now.append(buffer[:0])) {
-		return "", false
-	}
-	c.hits++
-	c.folders = appendRecord(c.folders, dir+"/", now, record[stampSize:])
-	return record[stampSize:], true
-}
-
-func (c *statCache) learnFolder(dir string, now stamp, names string) {
-	if now.changed < c.settled {
-		c.folders, c.learnt = appendRecord(c.folders, dir+"/", now, names), true
-	}
+func cutRecord(text string) (path, stamp, value, rest string) {
+	path, text, _ = strings.Cut(text, "\x00")
+	value, rest, _ = strings.Cut(text[stampSize:], "\x00")
+	return path, text[:stampSize], value, rest
 }
 
 func appendRecord(to []byte, path string, s stamp, value string) []byte {
 	return append(append(s.append(append(append(to, path...), 0)), value...), 0)
 }
 
+// get returns a path's value, if it was recorded with that stamp.
+func (r *records) get(path string, now stamp) string {
+	text := r.rest
+	if len(text) <= len(path) || text[len(path)] != 0 || text[:len(path)] != path {
+		if text = r.index()[path]; text == "" {
+			return ""
+		}
+	}
+	var buffer [stampSize]byte
+	_, was, value, rest := cutRecord(text)
+	if r.rest = rest; was != string(now.append(buffer[:0])) {
+		return ""
+	}
+	r.found += len(text) - len(rest)
+	return value
+}
+
+func (r *records) index() map[string]string {
+	if r.byPath == nil {
+		r.byPath = make(map[string]string, len(r.all)/160)
+		for text := r.all; text != ""; {
+			path, _, _, rest := cutRecord(text)
+			r.byPath[path], text = text, rest
+		}
+	}
+	return r.byPath
+}
+
+// A statCache remembers folders' names and files' ids by their stamps. It is stored as the size of
+// the folders' records, those records, and the files'.
+type statCache struct {
+	file           string
+	folders, files records
+	// listed holds the folders to keep.
+	listed  []listedFolder
+	settled int64
+	// learnt is set by a file or folder that will be found next time.
+	learnt bool
+}
+
+type listedFolder struct {
+	dir, names string
+	stamp      stamp
+}
+
+// openStatCache must be called before the files are listed.
+func openStatCache(root, name string) *statCache {
+	c := &statCache{file: cacheFile(root, name), settled: time.Now().Add(-settleTime).UnixNano()}
+	if data := readCache(c.file); data != "" {
+		size := binary.LittleEndian.Uint64([]byte(data[:8]))
+		folders, files := data[8:][:size], data[8:][size:]
+		c.folders, c.files = records{all: folders, rest: folders}, records{all: files, rest: files}
+	}
+	return c
+}
+
+// fill sets a file's ids if they are known.
+func (c *statCache) fill(f *diskFile) bool {
+	ids := c.files.get(f.path, f.stamp)
+	if ids == "" {
+		c.learnt = c.learnt || f.stamp.changed < c.settled
+		return false
+	}
+	f.hash, f.lfHash = ids[:len(emptyTree)], ids[len(emptyTree):]
+	return true
+}
+
+// folder returns a folder's names if they are known.
+func (c *statCache) folder(dir string, now stamp) (string, bool) {
+	names := c.folders.get(dir, now)
+	if names != "" {
+		c.listed = append(c.listed, listedFolder{dir, names, now})
+	}
+	return names, names != ""
+}
+
+func (c *statCache) learnFolder(dir string, now stamp, names string) {
+	if now.changed >= c.settled {
+		names = ""
+	}
+	c.listed, c.learnt = append(c.listed, listedFolder{dir, names, now}), c.learnt || names != ""
+}
+
 func (c *statCache) save(files []diskFile) {
-	if !c.learnt && c.hits >= len(c.records)/2 {
+	if !c.learnt && c.files.found >= len(c.files.all)/2 {
 		return
 	}
-	data := slices.Grow(c.folders, len(files)*192)
+	data := make([]byte, 8, len(c.folders.all)+8)
+	for _, f := range c.listed {
+		data = appendRecord(data, f.dir, f.stamp, f.names)
+	}
+	binary.LittleEndian.PutUint64(data, uint64(len(data)-8))
+	data = slices.Grow(data, len(files)*192)
 	for _, f := range files {
-		if f.stamp.changed < c.settled && f.mode != modeSubmodule {
+		if f.stamp.changed >= c.settled {
+			f.hash, f.lfHash = "", ""
+		}
+		if f.mode != modeSubmodule {
 			data = appendRecord(data, f.path, f.stamp, f.hash+f.lfHash)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"io"
 	"math"
 	"slices"
+	"sort"
 	"strings"
 	"sync"
 
@@ -34,8 +35,13 @@ func sortEntries(entries []entry) {
 	}
 }
 
+// search returns where a path is in sorted entries, or would be.
+func search(entries []entry, path string) (int, bool) {
+	return sort.Find(len(entries), func(i int) int { return strings.Compare(path, entries[i].path) })
+}
+
 func lookup(entries []entry, path string) (entry, bool) {
-	i, found := slices.BinarySearchFunc(entries, path, func(e entry, path string) int { return strings.Compare(e.path, path) })
+	i, found := search(entries, path)
 	if !found {
 		return entry{}, false
 	}
@@ -59,6 +65,9 @@ func (w *Workspace) newTree(revisions map[*Repository]revision, loose []entry) *
 	t.entries = sync.OnceValues(t.list)
 	if root := w.at(""); root != nil && len(w.Repositories) == 1 {
 		t.id = revisions[root].tree
+		if last := w.lastTree.Load(); last != nil && last.id == t.id {
+			t.entries = last.entries
+		}
 		return t
 	}
 	h := sha256.New()
@@ -95,6 +104,7 @@ func (t *tree) list() ([]entry, error) {
 		}
 	}
 	sortEntries(entries)
+	t.w.lastTree.Store(t)
 	return entries, nil
 }
 
@@ -135,6 +145,16 @@ func (t *tree) Read(paths []string, each func(string, []byte) error) error {
 	for _, path := range paths {
 		if e, found := lookup(entries, path); found && e.regular() {
 			wanted = append(wanted, e)
+		}
+	}
+	// The disk is quicker than git, for as long as it has the same content.
+	for ; len(wanted) > 0; wanted = wanted[1:] {
+		content, _ := readFile(t.w.abs(wanted[0].path), MaxFileSize)
+		if content == nil || source.Hash(content) != wanted[0].hash {
+			break
+		}
+		if err := each(wanted[0].path, content); err != nil {
+			return err
 		}
 	}
 	return t.w.read(wanted, math.MaxInt, func(i int, content []byte) error {

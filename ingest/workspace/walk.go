@@ -18,6 +18,8 @@ type diskFile struct {
 	stamp stamp
 	// lfHash is the file's id with CRLF turned into LF, if that differs.
 	lfHash string
+	// committed is the place, counted from 1, of the entry of HEAD that has its path, or else 0.
+	committed int
 }
 
 // A walker lists folders of the workspace without following links.
@@ -27,6 +29,8 @@ type walker struct {
 	own   map[string]bool
 	cache *statCache
 	count int
+	// room holds the files that list returned last.
+	room []diskFile
 }
 
 func (w *Workspace) newWalker(cache *statCache) *walker {
@@ -42,10 +46,10 @@ func (w *Workspace) newWalker(cache *statCache) *walker {
 }
 
 // list returns a folder's files and links, not yet hashed, and its folders other than repositories
-// of the workspace. What has just vanished is left out.
+// of the workspace. What has just vanished is left out. The next call overwrites the files.
 func (k *walker) list(dir string) (files []diskFile, dirs []string, err error) {
-	files, dirs, err = readFolder(k.w.abs(dir), dir, k.cache)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	files, dirs, err = readFolder(k.w.Root+"/"+dir, dir, k.cache, k.room[:0])
+	if k.room = files; err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, nil, unreadable(dir, err)
 	}
 	git := join(dir, ".git")

@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"bizguard/internal/problem"
 )
@@ -61,6 +62,9 @@ type Workspace struct {
 	Kind Kind
 	// Repositories are sorted by Dir, so each comes before those inside it.
 	Repositories []*Repository
+
+	// lastTree is the tree that was listed last.
+	lastTree atomic.Pointer[tree]
 }
 
 // Repository is a git work tree in the workspace, or the one that the workspace is part of.

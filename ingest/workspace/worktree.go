@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 
@@ -61,17 +60,11 @@ func (w *Workspace) workTree(head *tree) ([]entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	paths := make(map[string]bool, 2*len(committed))
-	for _, e := range committed {
-		if e.mode != modeSubmodule {
-			addWithFolders(paths, e.path)
-		}
-	}
 	walk := w.newWalker(openStatCache(w.Root, "work"))
 	checkouts := map[*Repository]*checkout{}
 	files := make([]diskFile, 0, len(committed)+64)
 	for _, repo := range w.Repositories {
-		s := walk.newScan(repo, paths)
+		s := walk.newScan(repo, committed)
 		s.files = files
 		if err := s.run(); err != nil {
 			return nil, err
@@ -85,14 +78,18 @@ func (w *Workspace) workTree(head *tree) ([]entry, error) {
 }
 
 func (w *Workspace) reconcile(committed []entry, files []diskFile, checkouts map[*Repository]*checkout) ([]entry, error) {
-	onDisk := make(map[string]*diskFile, len(files))
+	onDisk := make([]*diskFile, len(committed))
+	var added []entry
 	for i := range files {
-		onDisk[files[i].path] = &files[i]
+		if f := &files[i]; f.committed > 0 {
+			onDisk[f.committed-1] = f
+		} else {
+			added = append(added, f.entry)
+		}
 	}
 	now := make([]entry, 0, len(files))
-	for _, was := range committed {
-		f := onDisk[was.path]
-		delete(onDisk, was.path)
+	for i, was := range committed {
+		f := onDisk[i]
 		if was.repo == nil {
 			now = append(now, was)
 		} else if e, err := checkouts[was.repo].reconcile(w, was, f); err != nil {
@@ -106,10 +103,10 @@ func (w *Workspace) reconcile(committed []entry, files []diskFile, checkouts map
 			return nil, err
 		}
 	}
-	for _, f := range onDisk {
-		now = append(now, f.entry)
+	if added != nil {
+		now = append(now, added...)
+		sortEntries(now)
 	}
-	sortEntries(now)
 	return now, nil
 }
 
@@ -194,7 +191,7 @@ func (c *checkout) undoFilters(now []entry) error {
 	indexed, err := c.indexedStamps()
 	for _, f := range c.edited {
 		if filtered[f.was.path] && indexed[f.was.path] == indexStamp(f.was.hash, f.stamp.modified/1e9, f.stamp.modified%1e9, f.stamp.size) {
-			i, _ := slices.BinarySearchFunc(now, f.was.path, func(e entry, path string) int { return strings.Compare(e.path, path) })
+			i, _ := search(now, f.was.path)
 			now[i].hash, now[i].repo = f.was.hash, f.was.repo
 		}
 	}

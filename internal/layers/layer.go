@@ -22,9 +22,13 @@ import (
 // Key finds records. It is a short hash, so a search may return a few that do not belong.
 type Key uint32
 
+// Apart is the first of the spaces whose keys are stored apart from the others'. It is for keys that are
+// many and seldom sought, so that a search for the others touches fewer pages.
+const Apart = 1 << 7
+
 // KeyOf returns the key of a name in a space of names.
 func KeyOf(space byte, name string) Key {
-	return Key((xxhash.Sum64String(name) + uint64(space)) * 0x9E3779B97F4A7C15 >> 32)
+	return Key(space&Apart)<<24 | Key((xxhash.Sum64String(name)+uint64(space))*0x9E3779B97F4A7C15>>33)
 }
 
 // Record is a named value, or the removal of one.
