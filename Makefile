@@ -22,4 +22,3 @@ lint:
 
 include deploy/neo4j.mk web/ui/ui.mk
 include bench/speed/bench.mk
-include deploy/neo4j.mk

@@ -87,6 +87,7 @@ func (s *system) timeFeatures() {
 	report("shell command, hook", each(edits, func(edit) float64 { return s.hook("PreToolUse", "Bash", fields{"command": "ls | wc -l"}) })...)
 	report("stop, hook", each(few, func(e edit) float64 { return s.with(e, func() float64 { return s.hook("Stop", "", nil) }) })...)
 	s.timeAPI(edits, few)
+	s.timeMCP(edits, few)
 }
 
 func (e edit) task() string { return "Log each call of " + e.name }

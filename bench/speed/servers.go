@@ -1,6 +1,8 @@
 package main
 
 import (
+	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -12,6 +14,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
 // cpuOf returns the CPU seconds so far of a running process and its ended children. It needs Linux's /proc.
@@ -72,4 +76,22 @@ func (s *system) timeAPI(edits, few []edit) {
 	timeRequests(server, "context pack, API", few, func(e edit) {
 		check(ask("POST", "/api/v1/packs", "application/json", fmt.Sprintf(`{"task": %q}`, e.task())))
 	})
+}
+
+func (s *system) timeMCP(edits, few []edit) {
+	server, ctx := s.command(s.bizguard, "mcp"), context.Background()
+	session := must(mcp.NewClient(&mcp.Implementation{Name: "bench"}, nil).Connect(ctx, &mcp.CommandTransport{Command: server}, nil))
+	defer session.Close()
+	call := func(tool, argument, value string) {
+		if result := must(session.CallTool(ctx, &mcp.CallToolParams{Name: tool, Arguments: fields{argument: value}})); result.IsError {
+			check(fmt.Errorf("%s: %s", tool, must(json.Marshal(result.Content))))
+		}
+	}
+	call("explain_symbol", "symbol", edits[0].symbol())
+	timeRequests(server, "diff to verdict, MCP", edits, func(e edit) { call("get_change_decision", "diff_text", diffOf(e)) })
+	timeRequests(server, "required tests, MCP", edits, func(e edit) { call("get_required_tests", "diff_text", diffOf(e)) })
+	timeRequests(server, "impact of a symbol, MCP", edits, func(e edit) { call("analyze_impact", "symbol", e.symbol()) })
+	timeRequests(server, "explain, MCP", edits, func(e edit) { call("explain_symbol", "symbol", e.symbol()) })
+	timeRequests(server, "knowledge search, MCP", few, func(e edit) { call("search_team_knowledge", "query", e.name) })
+	timeRequests(server, "context pack, MCP", few, func(e edit) { call("prepare_change", "task", e.task()) })
 }

@@ -129,10 +129,10 @@ func TestAbsentBlobIsNamed(t *testing.T) {
 	f.remove(".git/objects/" + hash[:2] + "/" + hash[2:])
 	tree, err := f.open().At(nil)
 	f.must(err)
+	f.remove("lost")
 	if file := f.fails(CodeUnreadable)(source.ReadAll(tree, "a", "lost", "z")); file != "lost" {
 		t.Errorf("names %q", file)
 	}
-	f.remove("lost")
 	f.write("z", "4")
 	f.is("lost> > opaque", "z>z 3>4")(f.open().Uncommitted())
 }
