@@ -1,13 +1,37 @@
 package main
 
-import "runtime"
+import (
+	"os"
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+)
 
-// headroom is never touched, so it takes no memory. The collector counts it as live, and so first runs once about this
-// much has been allocated: most checks end sooner, and a cold index collects half as often.
-var headroom []byte
+// The heap grows to firstGoal before the first collection, which most checks never reach. After that it grows to five
+// times what is live, up to roomyGoal, or to Go's usual two times if that is more.
+const (
+	firstGoal = 64 << 20
+	roomyGoal = 360 << 20
+	// firstPercent gives firstGoal, since Go's least goal is 4 MiB for each 100 percent.
+	firstPercent = 100 * firstGoal / (4 << 20)
+)
 
 func tuneRuntime() {
-	headroom = make([]byte, 48<<20)
+	if os.Getenv("GOGC") == "" {
+		setPace(firstPercent)
+	}
 	// While no processor is idle, the scheduler takes one from every call into the parser, and then polls for the next.
 	runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 1)
+}
+
+// setPace sets the collector's percentage, and the next one after each collection.
+func setPace(percent int) {
+	debug.SetGCPercent(percent)
+	runtime.AddCleanup(new([64]byte), func(struct{}) {
+		sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+		metrics.Read(sample)
+		live := int(max(1, sample[0].Value.Uint64()))
+		growth := max(live, min(firstGoal+4*live, roomyGoal-live))
+		setPace(min(firstPercent, 100*growth/live))
+	}, struct{}{})
 }
