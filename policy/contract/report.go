@@ -115,7 +115,10 @@ func finding(group []incident) policy.Finding {
 				f.Evidence = append(f.Evidence, e)
 			}
 		}
-		f.Owners = append(f.Owners, i.owners...)
+		// A contract's own team speaks for its clients only where none of them is known to break.
+		if i.party != "" || lead.effect < noSafeOrder {
+			f.Owners = append(f.Owners, i.owners...)
+		}
 	}
 	f.Owners = distinct(f.Owners)
 	f.Breaks = append(f.Breaks, distinct(slices.Concat(parties[breaks], parties[noSafeOrder]))...)

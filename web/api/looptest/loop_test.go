@@ -56,7 +56,7 @@ func TestARenameIsApprovedThenTestedWithMaven(t *testing.T) {
 	}
 	w, diff := newWorld(t, app.Options{}), sample("rename-status-field")
 	d := w.check(diff, policy.RequireApproval)
-	w.same("merchant must approve", slices.Contains(d.RequiredApprovers, "merchant"), true)
+	w.same("who must approve", d.RequiredApprovers, []string{"merchant"})
 	w.same("request", w.act("author", d, approval.Ask), "")
 	w.approveAll(d)
 	w.check(diff, policy.AllowWithTests)
@@ -76,7 +76,8 @@ func TestARenameIsApprovedThenTestedWithMaven(t *testing.T) {
 }
 
 func TestOnlyOwnersApprove(t *testing.T) {
-	w, diff := newWorld(t, app.Options{}), sample("rename-status-field")
+	w := newWorld(t, app.Options{})
+	diff := slices.Concat(sample("rename-status-field"), w.edit("CODEOWNERS", "@merchant", "@tills"))
 	d := w.check(diff, policy.RequireApproval)
 	w.same("request", w.act("agent", d, approval.Ask), "")
 	for _, who := range []string{"author", "outsider", "agent", "ci", "pager"} {
