@@ -1,6 +1,8 @@
 package app
 
 import (
+	"slices"
+
 	"bizguard/policy"
 	"bizguard/policy/contract"
 	"bizguard/policy/files"
@@ -22,3 +24,6 @@ var checks = []policy.Check{
 	files.Secrets,
 	oversight.Check,
 }
+
+// Checks returns a copy of that list, for a caller that runs only some.
+func Checks() []policy.Check { return slices.Clone(checks) }
