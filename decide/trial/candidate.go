@@ -144,7 +144,8 @@ func needsOf(entry *flow.Method, e protection.Protected) (needs []need) {
 // decides tells a guard from a step of the work that merely can fail.
 func decides(guard protection.Protection) bool {
 	name := facts.Simple(guard.Call)
-	return guard.Returns != nil && !flow.StartsWith(name, "get") ||
+	// A setting, or a comparison that picks among commands, chooses a way and refuses nothing.
+	return guard.Returns != nil && !flow.StartsWith(name, "get", "compare", "equals") && name != "is" && !speaksOf(guard.Call, "configuration config") ||
 		speaksOf(name, "validate valid check verify assert ensure require throw must authorize authorise guard claim")
 }
 
