@@ -132,7 +132,7 @@ func needsOf(entry *flow.Method, e protection.Protected) (needs []need) {
 	}
 	for _, partner := range e.Together {
 		// No transaction takes back a request or a message.
-		if owner, _ := flow.SplitName(partner); ownCode(p, partner) && !speaksOf(owner, "remote client api feign producer publisher") {
+		if owner, _ := flow.SplitName(partner); e.Effect.Kind == flow.Write && ownCode(p, partner) && !speaksOf(owner, "remote client api feign producer publisher") {
 			last := e.Path[len(e.Path)-1]
 			needs = append(needs, need{governance.Requirement{Together: &governance.Effect{Call: partner}}, 3,
 				policy.Evidence{File: last.File, Line: last.Line, Note: "committed together with " + partner}})
