@@ -47,6 +47,7 @@ type App struct {
 	knowledge lazyHub
 	listeners listeners
 	recent    recent
+	surveyed  lastSurvey
 
 	journalPath  string
 	journalMutex sync.Mutex

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"bizguard/graphdb"
 	"bizguard/ingest/extract/organization"
@@ -106,18 +107,32 @@ type Unprotected struct {
 	Intricate int
 }
 
+// lastSurvey keeps one state's result, which takes seconds on a large system.
+type lastSurvey struct {
+	mutex  sync.Mutex
+	state  string
+	result Unprotected
+}
+
 // Unprotected surveys the workspace as it is now.
 func (a *App) Unprotected(ctx context.Context) (Unprotected, error) {
 	return WithState(ctx, a, nil, func(s *State) (u Unprotected, err error) {
-		program := flow.NewProgram(s.Snapshot.State)
-		if u.Effects, u.Intricate, err = protection.BareEffects(ctx, program); err != nil {
-			return u, err
+		last := &a.surveyed
+		last.mutex.Lock()
+		defer last.mutex.Unlock()
+		if last.state == s.Tree.ID() {
+			return last.result, nil
 		}
+		program := flow.NewProgram(s.Snapshot.State)
+		u.Effects, u.Intricate = protection.BareEffects(program)
 		declared, _, err := s.Governance()
 		for _, report := range rules.Audit(program, declared.Rules) {
 			u.Effects = slices.DeleteFunc(u.Effects, func(bare protection.Bare) bool {
 				return slices.ContainsFunc(report.Effects, func(e policy.Evidence) bool { return e.File == bare.File && e.Line == bare.Line })
 			})
+		}
+		if err == nil {
+			last.state, last.result = s.Tree.ID(), u
 		}
 		return u, err
 	})

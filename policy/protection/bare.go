@@ -2,7 +2,6 @@ package protection
 
 import (
 	"cmp"
-	"context"
 	"slices"
 
 	"bizguard/graphdb"
@@ -24,12 +23,9 @@ type Bare struct {
 }
 
 // BareEffects surveys every endpoint, job and consumer. It also counts those that are too intricate for that.
-func BareEffects(ctx context.Context, p *flow.Program) (bare []Bare, intricate int, err error) {
+func BareEffects(p *flow.Program) (bare []Bare, intricate int) {
 	survey, listed := NewSurvey(), map[flow.Site]bool{}
 	for _, entry := range handlers(p) {
-		if err := ctx.Err(); err != nil {
-			return nil, 0, err
-		}
 		effects, err := survey.From(entry)
 		if err != nil {
 			intricate++
@@ -44,7 +40,7 @@ func BareEffects(ctx context.Context, p *flow.Program) (bare []Bare, intricate i
 		}
 	}
 	slices.SortStableFunc(bare, func(a, b Bare) int { return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line)) })
-	return bare, intricate, nil
+	return bare, intricate
 }
 
 func handlers(p *flow.Program) (found []*flow.Method) {

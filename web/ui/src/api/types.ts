@@ -54,7 +54,7 @@ export interface Decision {
   required_tests: Test[];
   advised_tests: Test[];
   required_approvers: string[];
-  next_actions: { description: string; command?: string[] }[];
+  next_actions: { kind: string; description: string; command?: string[] }[];
   checked: { checks: string[]; rules: string[]; files: { path: string; format?: string }[]; gaps: string[] };
   approval?: { status: string };
   test_results?: { test: string; dir: string; outcome: string }[];

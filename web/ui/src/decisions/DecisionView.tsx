@@ -1,6 +1,6 @@
 import { useApi } from "../api/client";
 import type { Decision, DecisionRecord, Finding, Identity } from "../api/types";
-import { Code, PlaceName, TestRow, UnknownRow, Witness } from "../parts/code";
+import { Code, PlaceName, Prose, TestRow, UnknownRow, Witness } from "../parts/code";
 import { KindIcon } from "../parts/kinds";
 import { Fold, Loaded, Some } from "../parts/states";
 import { commandLine, count, moment, spoken } from "../parts/words";
@@ -26,10 +26,10 @@ export function DecisionView({ id, who }: { id: string; who: Identity }) {
           <>
             <header class={`verdict ${tones[d.decision]}`}>
               <h1>{d.decision}</h1>
-              <p>{d.summary}</p>
+              <p><Prose text={d.summary} /></p>
               <small>{moment(time)}{actor && ` · ${actor}`} · change {digits(d.change_id).slice(0, 12)} · fingerprint {digits(d.fingerprint).slice(0, 12)}</small>
             </header>
-            {newest.data && digits(d.change_id) !== id && newest.data.fingerprint !== d.fingerprint && (
+            {newest.data && digits(d.change_id) !== id && newest.data.decision !== d.decision && (
               <a class="notice info" href={decisionAt(d.change_id)}>This change has a newer decision: {newest.data.decision}. Open it.</a>
             )}
             <div class="columns decision">
@@ -53,7 +53,7 @@ function FindingCard({ finding: f, open }: { finding: Finding; open: boolean }) 
   return (
     <article class="card">
       <div class="row"><Badge verdict={f.decision} /><b class="name">{f.rule}</b>{f.before && <span class="tag">before</span>}{f.file && <PlaceName at={f} />}</div>
-      <p class="message">{f.message}</p>
+      <p class="message"><Prose text={f.message} /></p>
       {f.source && <div class="snippet"><Code text={f.source.trim()} /></div>}
       <dl>
         {f.breaks.length > 0 && <><dt>Breaks</dt><dd>{f.breaks.map((name) => <a class="tag bad" href={serviceAt(name)}>{name}</a>)}</dd></>}
@@ -66,11 +66,13 @@ function FindingCard({ finding: f, open }: { finding: Finding; open: boolean }) 
 
 function Consequences({ decision: d }: { decision: Decision }) {
   const broken = new Set(d.findings.flatMap((f) => f.breaks));
+  // Each finding shows its own remedy.
+  const next = d.next_actions.filter((a) => a.kind !== "fix");
   const unread = d.checked.files.filter((file) => !file.format).map((file) => `${file.path} was only scanned for secrets`);
   return (
     <div class="card">
-      {d.next_actions.length > 0 && <h3>Next</h3>}
-      <Some of={d.next_actions} first={3}>{(a) => <><p>{a.description}</p>{a.command && <div class="snippet"><code>{commandLine(a.command)}</code></div>}</>}</Some>
+      {next.length > 0 && <h3>Next</h3>}
+      <Some of={next} first={3}>{(a) => <><p>{a.description}</p>{a.command && <div class="snippet"><code>{commandLine(a.command)}</code></div>}</>}</Some>
       {d.required_tests.length > 0 && <h3>Required tests</h3>}
       {d.required_tests.map((t) => <TestRow test={t} outcome={d.test_results?.findLast((r) => r.test === t.name && r.dir === t.dir)?.outcome ?? "not run"} />)}
       {d.impact.services.length > 0 && <h3>Reaches {count(d.impact.services.length, "service")}</h3>}

@@ -21,12 +21,15 @@ export function DecisionsView() {
       <div class="card">
         <h3>Recent</h3>
         <Paged<Page<RecordSummary>> path="/decisions">
-          {(page) => page.items.length ? page.items.map((r) => <RecordRow record={r} />) : <Empty title="No decision yet">Those of agents, of CI and of this page gather here.</Empty>}
+          {(page) => page.items.length ? distinct(page.items).map((r) => <RecordRow record={r} />) : <Empty title="No decision yet">Those of agents, of CI and of this page gather here.</Empty>}
         </Paged>
       </div>
     </div>
   );
 }
+
+/** A change is judged again at each act on it. That is news only if the verdict moves. */
+const distinct = (records: RecordSummary[]) => [...Map.groupBy(records, (r) => `${r.change_id} ${r.decision}`).values()].flatMap((same) => same.slice(0, 1));
 
 function DiffForm() {
   const [text, setText] = useState("");

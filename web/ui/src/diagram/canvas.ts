@@ -49,14 +49,15 @@ export function draw(container: HTMLElement, picture: Picture, wheel: boolean, s
       ],
       edges: picture.arrows.map((a) => ({
         data: { id: a.id, source: a.from, target: a.to, title: a.title, ...curve(routes.get(a.id) ?? [], frames.get(a.from), frames.get(a.to)) },
-        classes: [a.line, a.faint && "faint", a.cyclic && "cyclic"].filter(Boolean).join(" "),
+        classes: [a.line, a.toHub && "to-hub", a.cyclic && "cyclic"].filter(Boolean).join(" "),
       })),
     },
   });
 
   const fit = () => {
     cy.resize().fit(undefined, 18);
-    if (cy.zoom() > 1.15) cy.zoom(1.15).center();
+    const largest = wheel && picture.boxes.length < 8 ? 1.7 : 1.15;
+    if (cy.zoom() > largest) cy.zoom(largest).center();
   };
   const resizing = new ResizeObserver(fit);
   resizing.observe(container);
@@ -112,7 +113,7 @@ function styles(font: string): cytoscape.StylesheetJson {
     ["node.entry", fill("entry", "entry-edge")],
     ["node.hub", { ...fill("accent", "accent", "on-accent"), "font-weight": 600 }],
     ["node.seed", { ...fill("accent-soft", "accent"), "border-width": 2, "font-weight": 600 }],
-    ["node.summary", { ...fill("sunken", "box-edge"), "border-style": "double", "border-width": 4 }],
+    ["node.summary", { ...fill("sunken", "box-edge"), "corner-radius": 2, "font-weight": 600 }],
     ["node.unknown", { ...fill("warn-soft", "unproven", "warn"), "border-style": "dashed", "border-width": 1.5 }],
     ["node.external", { ...fill("canvas", "box-edge", "muted"), "corner-radius": 15, "border-style": "dashed" }],
     ["node.bar", { ...fill("gateway-soft", "gateway", "gateway"), "text-rotation": -Math.PI / 2, "font-weight": 600 }],
@@ -126,9 +127,10 @@ function styles(font: string): cytoscape.StylesheetJson {
       "source-endpoint": "data(start)", "target-endpoint": "data(end)", "target-arrow-shape": "triangle", "arrow-scale": 0.85, width: 1.25, "z-index": 2, "overlay-opacity": 0,
     }],
     ...lines(""),
-    ["edge.http.faint, edge.rpc.faint", { ...stroke("faint-line"), "z-index": 1 }],
+    ["edge.http.to-hub", { ...stroke("hub-line"), "z-index": 1 }],
     ["edge.cyclic", { ...stroke("bad"), width: 1.8, "z-index": 4 }],
-    ["node.dim", { opacity: 0.3 }],
+    ["node.dim", { opacity: 0.45 }],
+    ["node.hub.dim", fill("accent-soft", "accent")],
     ["edge.dim", { ...stroke("rule"), "z-index": 0 }],
     ["edge.lit, edge.hovered", { width: 2.2, "z-index": 9 }],
     ["edge.http.lit, edge.proven.lit, edge.hovered", stroke("accent")],

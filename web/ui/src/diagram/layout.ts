@@ -1,7 +1,8 @@
-// A layered layout, left to right. Dagre chooses the columns and a first order within them. What is added here keeps
+// A layered layout, left to right. Dagre chooses the columns. What is added here keeps
 // forty services readable on one screen: arrows to one target share a lane through the columns that they cross, and
 // the columns are packed to one height, in a band for each group.
 import { graphlib, layout as dagre } from "@dagrejs/dagre";
+import { untangle } from "./order";
 import type { Arrow, Box, Picture } from "./picture";
 
 export interface Point { x: number; y: number }
@@ -18,7 +19,7 @@ export interface Layout {
 /** A box, or a lane's way through one column. */
 interface Slot extends Frame { id: string; column: number; band: string; lane: boolean; left: Set<Slot>; right: Set<Slot> }
 
-const columnGap = 64;
+const columnGap = 70;
 const bandMargin = { top: 30, side: 14, gap: 10 };
 const sum = (numbers: number[]) => numbers.reduce((a, b) => a + b, 0);
 
@@ -50,18 +51,17 @@ export function layOut({ boxes, arrows }: Picture, sizeOf: (box: Box) => Size, a
     });
     chains.set(arrow, chain);
   }
-  order([...slots.values()]);
 
   // What has no arrow goes at the foot of its band's shortest column.
   const columnCount = Math.max(1, ...[...columnOf.values()].map((column) => column + 1), Math.ceil(Math.sqrt(loose.length / 3)));
   for (const box of loose) {
     const load = Array.from({ length: columnCount }, (_, column) => sum([...slots.values()].filter((s) => s.column === column && s.band === (box.band ?? "")).map((s) => s.height + 8)));
-    slot(box.id, load.indexOf(Math.min(...load)), box.band ?? "", sizeOf(box)).y = 1e9;
+    slot(box.id, load.indexOf(Math.min(...load)), box.band ?? "", sizeOf(box));
   }
   const bandNames = [...new Set(boxes.filter((box) => box.look !== "bar").map((box) => box.band ?? ""))];
   const columns = Array.from({ length: columnCount }, (_, column) => [...slots.values()].filter((s) => s.column === column)
-    .sort((a, b) => bandNames.indexOf(a.band) - bandNames.indexOf(b.band) || a.y - b.y));
-  untangle(columns);
+    .sort((a, b) => bandNames.indexOf(a.band) - bandNames.indexOf(b.band)));
+  untangle(columns, bandNames);
 
   const gap = columnCount <= 4 ? 1.5 * columnGap : columnGap;
   let width = -gap;
@@ -76,18 +76,14 @@ export function layOut({ boxes, arrows }: Picture, sizeOf: (box: Box) => Size, a
   return { frames, bands, routes: route(chains) };
 }
 
-function arrange(ids: string[], edges: [string, string, number][]): (id: string) => Point {
-  const graph = new graphlib.Graph().setGraph({ rankdir: "LR" });
-  const names = new Map(ids.map((id, i) => [id, `n${i}`]));
-  for (const name of names.values()) graph.setNode(name, { width: 1, height: 1 });
-  for (const [from, to, weight] of edges) graph.setEdge(names.get(from) ?? "", names.get(to) ?? "", { weight });
-  if (ids.length) dagre(graph);
-  return (id) => graph.node(names.get(id) ?? "") as Point;
-}
-
 function chooseColumns(boxes: Box[], arrows: Arrow[]): Map<string, number> {
-  const at = boxes[0]?.column === undefined ? arrange(boxes.map((box) => box.id), forwards(arrows).map(([from, to]) => [from, to, 1])) : undefined;
-  const xs = boxes.map((box) => box.column ?? at?.(box.id).x ?? 0);
+  const graph = new graphlib.Graph().setGraph({ rankdir: "LR" });
+  if (boxes.some((box) => box.column === undefined)) {
+    for (const box of boxes) graph.setNode(box.id, { width: 1, height: 1 });
+    for (const [from, to] of forwards(arrows)) graph.setEdge(from, to, {});
+    dagre(graph);
+  }
+  const xs = boxes.map((box) => box.column ?? (graph.node(box.id) as Point).x);
   const distinct = [...new Set(xs)].sort((a, b) => a - b);
   return new Map(boxes.map((box, i) => [box.id, distinct.indexOf(xs[i] ?? 0)]));
 }
@@ -99,42 +95,9 @@ function forwards(arrows: Arrow[]): [string, string][] {
   return arrows.map((a) => (turned(a) ? [a.to, a.from] : [a.from, a.to]));
 }
 
-function order(slots: Slot[]): void {
-  const at = arrange(slots.map((s) => s.id), slots.flatMap((s) => [...s.right].map((next): [string, string, number] => [s.id, next.id, 1])));
-  for (const s of slots) s.y = at(s.id).y;
-}
-
-/** Moves each slot in turn to the place in its column, and its band, where its arrows cross the fewest others. */
-function untangle(columns: Slot[][]): void {
-  const renumber = (column: Slot[]) => column.forEach((s, i) => (s.y = i));
-  const gain = (mine: Set<Slot>, theirs: Set<Slot>) => {
-    let total = 0;
-    for (const a of mine) for (const b of theirs) total += Math.sign(a.y - b.y);
-    return total;
-  };
-  columns.forEach(renumber);
-  for (let round = 0; round < 12; round++) {
-    for (const column of columns) {
-      for (const s of column.filter((one) => one.left.size + one.right.size)) {
-        column.splice(column.indexOf(s), 1);
-        let best = { at: s.y, saved: -Infinity }, saved = 0;
-        for (let at = 0; at <= column.length; at++) {
-          const allowed = at === s.y || column[at]?.band === s.band || column[at - 1]?.band === s.band;
-          // Ties go up and down by turns, which leads out of many a dead end.
-          if (allowed && (saved > best.saved || (saved === best.saved && round % 2 === 1 && round < 10))) best = { at, saved };
-          const passed = column[at];
-          if (passed) saved += gain(s.left, passed.left) + gain(s.right, passed.right);
-        }
-        column.splice(best.at, 0, s);
-        renumber(column);
-      }
-    }
-  }
-}
-
 /** Gives each slot its height in the picture: as near its neighbours as its column and band allow. */
 function stack(columns: Slot[][], bandNames: string[], width: number, wanted: number): { bands: Map<string, Frame>; height: number } {
-  const room = (s: Slot, spread: number) => (s.lane ? 8 : s.height + 10) * spread;
+  const room = (s: Slot, spread: number) => (s.lane ? 8 : s.height + 8) * spread;
   const tallest = (name: string) => Math.max(...columns.map((column) => sum(column.filter((s) => s.band === name).map((s) => room(s, 1)))));
   const stretch = Math.max(1, Math.min(1.5, wanted / sum(bandNames.map((name) => tallest(name) + (name ? bandMargin.top : 0)))));
   const bands = new Map<string, Frame>(), runs: { slots: Slot[]; top: number; height: number }[] = [];

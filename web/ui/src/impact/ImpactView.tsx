@@ -17,7 +17,7 @@ const directions: Record<Direction, { tab: string; none: string }> = {
   lineage: { tab: "Field lineage", none: "This value is not known to flow anywhere" },
 };
 const valueTypes = ["column", "field", "wire_field", "event_field"];
-const firstDepth = 5;
+const firstDepth = 4;
 
 export function ImpactView() {
   const symbol = param("symbol");
@@ -78,7 +78,7 @@ function Heading({ about }: { about: Explanation }) {
       <div>
         <h1><KindIcon type={n.type} />{n.name}</h1>
         <p class="muted">
-          {typeName(n.type)}{n.service && <> in <a href={serviceAt(n.service)}>{n.service}</a></>}{n.file && <> · <PlaceName at={{ file: n.file, line: n.line ?? 0 }} /></>}
+          {typeName(n.type)}{n.service && n.type !== "service" && <> in <a href={serviceAt(n.service)}>{n.service}</a></>}{n.file && <> · <PlaceName at={{ file: n.file, line: n.line ?? 0 }} /></>}
           {" · "}{about.owners.length ? `owned by ${about.owners.join(", ")}` : "no owner declared"}
         </p>
       </div>
@@ -101,13 +101,13 @@ function Heading({ about }: { about: Explanation }) {
 
 function Result({ symbol, about, reach, direction }: { symbol: string; about: Explanation; reach: Reach; direction: Direction }) {
   const furthest = reach.groups.at(-1)?.distance ?? 0;
-  const depth = Math.min(furthest, Math.max(1, Math.trunc(Number(param("depth"))) || firstDepth));
+  const depth = Math.min(furthest, Math.max(1, Math.trunc(Number(param("depth"))) || (furthest <= firstDepth + 1 ? furthest : firstDepth)));
   const picture = useMemo(() => pictureOf(reach, direction, depth, about.unknowns), [reach, direction, depth, about]);
   const to = param("to"), chosen = to ?? param("group");
   const lit = chosen && picture.boxes.some((box) => box.id === chosen) ? leadingTo(picture, chosen, direction) : undefined;
   const select = (id?: string) => {
     const box = picture.boxes.find((b) => b.id === (picture.arrows.find((a) => a.id === id)?.[direction === "dependencies" ? "from" : "to"] ?? id));
-    go(here({ to: box?.look === "plain" ? box.id : undefined, group: reach.groups.some((g) => groupID(g) === box?.id) ? box?.id : undefined }));
+    go(here({ to: box?.look === "plain" || box?.look === "entry" ? box.id : undefined, group: reach.groups.some((g) => groupID(g) === box?.id) ? box?.id : undefined }));
     if (box?.look === "unknown") requestAnimationFrame(() => document.getElementById("unknowns")?.scrollIntoView({ behavior: "smooth" }));
   };
   return (
@@ -126,8 +126,9 @@ function Result({ symbol, about, reach, direction }: { symbol: string; about: Ex
         {reach.total ? (
           <Diagram picture={picture} name={about.nodes[0].name} lit={lit} selected={chosen} onSelect={select}>
             <KindLegend />
+            <span><i class="swatch entry" />another service</span>
             <span><LineSample line="proven" />proven</span>
-            <span><LineSample line="unproven" />unknown or only declared</span>
+            <span><LineSample line="unproven" />unknown or declared</span>
           </Diagram>
         ) : <Empty title={directions[direction].none}>What <a href="/unknowns">could not be followed</a> is not counted.</Empty>}
       </div>

@@ -22,7 +22,7 @@ export const isProven = (edgeType: string): boolean => edgeType !== "DECLARED";
 
 function nodeBox(n: GraphNode, column: number, look: Box["look"]): Box {
   const name = n.name || n.id;
-  const cut = name.length <= 16 ? -1 : Math.max(name.lastIndexOf("."), name.indexOf(" "));
+  const cut = name.length <= 20 ? -1 : Math.max(name.lastIndexOf("."), name.indexOf(" "));
   const lines = cut > 0 && n.type !== "topic" && n.type !== "external" ? [name.slice(0, cut), name.slice(cut).trim()] : [name];
   return { id: n.id, label: lines.map((line) => clip(line, labelRoom)).join("\n"), title: n.service ? `${name} (${n.service})` : name, look, kind: kindOf(n.type), column };
 }
@@ -47,7 +47,7 @@ export function pictureOf(reach: Reach, direction: Direction, depth: number, unk
       if (g.count === 1 || g.count - 1 <= spare) {
         spare -= g.count - 1;
         for (const n of g.nodes) {
-          boxes.push(nodeBox(n, column, "plain"));
+          boxes.push(nodeBox(n, column, seed.service && n.service && n.service !== seed.service ? "entry" : "plain"));
           standsFor.set(n.id, n.id);
           join(sourceOf(n.via.from, g).find(Boolean), n.id, spoken(n.via.type), isProven(n.via.type));
         }

@@ -27,7 +27,7 @@ function SystemMap({ map, overview }: { map: ServiceMap; overview: Overview }) {
   const bands = useMemo(() => bandsOf(overview, grouping), [overview, grouping]);
   const picture = useMemo(() => pictureOf(system, hidden, bands), [system, hidden.join(), bands]);
 
-  const service = map.services.find((s) => s.name === param("service"));
+  const service = map.services.find((s) => s.name === param("service") || map.services.length === 1);
   const connection = system.connections.find((c) => c.id === param("link"));
   const cycle = system.cycles.find((members) => members[0] === param("cycle"));
   const inView = system.connections.filter((c) =>

@@ -48,7 +48,7 @@ export function ServicePanel({ system, service, profile }: { system: System; ser
   );
   return (
     <>
-      <Back />
+      {system.map.services.length > 1 && <Back />}
       <h2>{service.name}</h2>
       <dl>
         <dt>Folder</dt><dd>{service.dir}</dd>
@@ -61,7 +61,7 @@ export function ServicePanel({ system, service, profile }: { system: System; ser
       {unknowns.length > 0 && <h3>Unknowns</h3>}
       <Some of={unknowns} first={3}>{(u) => <UnknownRow unknown={u} />}</Some>
       {service.endpoints.length > 0 && <h3>{count(service.endpoints.length, "endpoint")}</h3>}
-      <Some of={service.endpoints} first={12}>{(name) => <div class="row"><code class="grow">{name}</code></div>}</Some>
+      <Some of={service.endpoints} first={12}>{(name) => <a class="endpoint" href={impactOf(name)}><code>{name}</code></a>}</Some>
     </>
   );
 }

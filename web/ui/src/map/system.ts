@@ -10,7 +10,7 @@ export interface Connection { id: string; from: string; to: string; via: Via; li
 export interface System {
   map: ServiceMap;
   connections: Connection[];
-  /** For each service, how many others depend on it, gateways aside. */
+  /** For each service, how many others call it or send it messages. */
   users: Map<string, number>;
   hubs: string[];
   cycles: string[][];
@@ -25,7 +25,8 @@ export const filterOf = (c: Connection): Filter => (c.external ? "external" : (c
 export const viaName = (via: Via): string => ({ http: "HTTP", grpc: "gRPC", dubbo: "Dubbo", message: "message", table: "shared table", gateway: "gateway" })[via];
 
 export const boxID = (name: string, external = false): string => `${external ? "external" : "service"}://${name}`;
-const isCall = (c: Connection) => !c.external && c.via !== "table" && c.via !== "gateway";
+/** Only calls that wait make a cycle: an event that answers a request is sound design. */
+const isCall = (c: Connection) => !c.external && (c.line === "http" || c.line === "rpc");
 
 export function understand(map: ServiceMap): System {
   const connect = (links: Link[], external: boolean) => [...Map.groupBy(links, (l) => `${l.from}>${l.to}>${l.via}${external ? ">external" : ""}`)].flatMap(([id, group]) =>
@@ -33,7 +34,8 @@ export function understand(map: ServiceMap): System {
   const connections = [...connect(map.links, false), ...connect(map.external, true)];
   const graph = new graphlib.Graph();
   for (const c of connections.filter(isCall)) graph.setEdge(c.from, c.to);
-  const users = new Map(map.services.map(({ name }) => [name, graph.predecessors(name)?.length ?? 0]));
+  const incoming = Map.groupBy(connections.filter((c) => isCall(c) || c.line === "message"), (c) => c.to);
+  const users = new Map(map.services.map(({ name }) => [name, new Set(incoming.get(name)?.map((c) => c.from)).size]));
   const least = Math.max(4, (3 * graph.edgeCount()) / map.services.length);
   const hubs = [...users].filter(([, n]) => n >= least).sort((a, b) => b[1] - a[1]).map(([name]) => name);
   const cycles = graphlib.alg.tarjan(graph).filter((members) => members.length > 1).map((members) => members.sort());
@@ -71,7 +73,7 @@ export function pictureOf(system: System, hidden: Filter[], bands: Map<string, s
     const box = { id: boxID(name), label: clip(short(name), 30), title: name, band: bands.get(name), cyclic: cycles.some((cycle) => cycle.includes(name)) };
     const routed = routes.get(name)?.length;
     if (routed && !linked.has(name)) return { ...box, look: "bar", label: `${box.label} · routes to ${count(routed, "service")}` };
-    if (routed) return { ...box, look: "entry", label: `${box.label}\n${routed} more by route` };
+    if (routed) return { ...box, look: "entry", label: `${box.label}\nroutes to ${routed}` };
     return { ...box, look: hubs.includes(name) ? "hub" : users.get(name) ? "plain" : "entry" };
   });
   for (const host of new Set(shown.filter((c) => c.external).map((c) => c.to))) {
@@ -80,7 +82,7 @@ export function pictureOf(system: System, hidden: Filter[], bands: Map<string, s
   const known = new Set(boxes.map((box) => box.id));
   const arrows = shown.map((c): Arrow => ({
     id: c.id, from: boxID(c.from), to: boxID(c.to, c.external), line: c.line, title: `${viaName(c.via)}, ${count(c.links.length, "operation")}`,
-    faint: (users.get(c.to) ?? 0) >= Math.max(8, map.services.length / 2),
+    toHub: hubs.includes(c.to),
     cyclic: isCall(c) && cycles.some((cycle) => cycle.includes(c.from) && cycle.includes(c.to)),
   }));
   return { boxes, arrows: arrows.filter((a) => known.has(a.from) && known.has(a.to)) };

@@ -14,6 +14,9 @@ export function Code({ text }: { text: string }) {
   return <code>{parts.map((part, i) => (part && i % 5 ? <span class={tokenClasses[i % 5]}>{part}</span> : part))}{text.length > 2000 && "…"}</code>;
 }
 
+/** Text in which backticks mark code. */
+export const Prose = ({ text }: { text: string }) => <>{text.split(/`([^`\n]+)`/).map((part, i) => (i % 2 ? <code>{part}</code> : part))}</>;
+
 export const PlaceName = ({ at }: { at: Place }) => <small class="place" title={at.file}>{fileName(at.file)}{at.line > 0 && `:${at.line}`}</small>;
 
 /** The lines around a place, as the workspace has them now. */

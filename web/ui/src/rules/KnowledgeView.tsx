@@ -1,8 +1,11 @@
 import { useApi } from "../api/client";
 import type { Answer } from "../api/types";
-import { PlaceName } from "../parts/code";
+import { PlaceName, Prose } from "../parts/code";
 import { Empty, Loaded } from "../parts/states";
 import { go, here, impactOf, param, ruleAt } from "../shell/address";
+
+/** Joins the lines of each paragraph, and leaves lists, tables and code as they are. */
+const unwrapped = (text: string) => (text.includes("```") ? text : text.replaceAll(/(?<=\S)\n(?=[\p{L}`("])/gu, " "));
 
 export function KnowledgeView() {
   const q = param("q")?.trim();
@@ -28,12 +31,12 @@ export function KnowledgeView() {
                 <article class="card">
                   <div class="row"><h2 class="grow">{r.title}</h2>{r.status && <span class="tag">{r.status}</span>}</div>
                   <p class="muted">{r.heading && r.heading !== r.title && `${r.heading} · `}{r.owner && `${r.owner} · `}<PlaceName at={r} /></p>
-                  <blockquote>{r.quote}</blockquote>
+                  <blockquote><Prose text={unwrapped(r.quote)} /></blockquote>
                   {r.rules?.map((id) => <a class="tag business" href={ruleAt(id)}>rule {id}</a>)}
                   {r.symbols?.map((name) => <a class="tag" href={impactOf(name)}>{name}</a>)}
                 </article>
               ))}
-              {reason && <p class="notice warn">This search was limited: {reason}</p>}
+              {reason && <p class="notice warn">This search was limited: <Prose text={reason} /></p>}
             </>
           )}
         </Loaded>

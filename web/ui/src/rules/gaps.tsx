@@ -43,7 +43,7 @@ export function UnknownsView() {
   return (
     <div class="page">
       <h1>Unknowns</h1>
-      <p class="muted">Places where the graph ends without proof that nothing lies beyond. A change that one of them bears on is never simply allowed. Each says how to settle it.</p>
+      <p class="muted">Places where the graph ends without proof that nothing lies beyond. Each says how to settle it.</p>
       <Loaded from={useApi<ServiceMap>("/services")}>
         {({ unknowns }) => unknowns.length ? [...Map.groupBy(unknowns, (u) => u.code)].sort((a, b) => b[1].length - a[1].length).map(([code, group]) => (
           <div class="card">
