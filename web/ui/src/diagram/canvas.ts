@@ -48,7 +48,7 @@ export function draw(container: HTMLElement, picture: Picture, wheel: boolean, s
         }),
       ],
       edges: picture.arrows.map((a) => ({
-        data: { id: a.id, source: a.from, target: a.to, title: a.title, ...curve(routes.get(a.id) ?? [], frames.get(a.from), frames.get(a.to)) },
+        data: { id: a.id, source: a.from, target: a.to, title: a.title, label: a.label ?? "", ...curve(routes.get(a.id) ?? [], frames.get(a.from), frames.get(a.to)) },
         classes: [a.line, a.toHub && "to-hub", a.cyclic && "cyclic"].filter(Boolean).join(" "),
       })),
     },
@@ -91,6 +91,7 @@ function curve(points: Point[], from?: Point, to?: Point): object {
   return {
     start: `${start.x - from.x}px ${start.y - from.y}px`,
     end: `${end.x - to.x}px ${end.y - to.y}px`,
+    labelShift: start.y > from.y ? 11 : -11,
     weights: controls.map((p) => ((p.x - from.x) * dx + (p.y - from.y) * dy) / length ** 2),
     distances: controls.map((p) => ((p.y - from.y) * dx - (p.x - from.x) * dy) / length),
   };
@@ -125,6 +126,7 @@ function styles(font: string): cytoscape.StylesheetJson {
     ["edge", {
       "curve-style": "unbundled-bezier", "edge-distances": "node-position", "control-point-weights": "data(weights)", "control-point-distances": "data(distances)",
       "source-endpoint": "data(start)", "target-endpoint": "data(end)", "target-arrow-shape": "triangle", "arrow-scale": 0.85, width: 1.25, "z-index": 2, "overlay-opacity": 0,
+      label: "data(label)", "text-margin-y": "data(labelShift)", "text-rotation": "autorotate", "font-family": font, "font-size": 11, color: colour("muted"),
     }],
     ...lines(""),
     ["edge.http.to-hub", { ...stroke("hub-line"), "z-index": 1 }],

@@ -19,7 +19,6 @@ export interface Layout {
 /** A box, or a lane's way through one column. */
 interface Slot extends Frame { id: string; column: number; band: string; lane: boolean; left: Set<Slot>; right: Set<Slot> }
 
-const columnGap = 70;
 const bandMargin = { top: 30, side: 14, gap: 10 };
 const sum = (numbers: number[]) => numbers.reduce((a, b) => a + b, 0);
 
@@ -63,9 +62,11 @@ export function layOut({ boxes, arrows }: Picture, sizeOf: (box: Box) => Size, a
     .sort((a, b) => bandNames.indexOf(a.band) - bandNames.indexOf(b.band)));
   untangle(columns, bandNames);
 
-  const gap = columnCount <= 4 ? 1.5 * columnGap : columnGap;
-  let width = -gap;
+  const leastGap = arrows.some((a) => a.label) ? 250 : columnCount <= 4 ? 90 : 46;
+  let width = 0;
   for (const column of columns) {
+    // The more arrows pass between two columns, the more room they get.
+    const gap = width && leastGap + Math.min(70, 1.4 * sum(column.map((s) => s.left.size)));
     const widest = Math.max(0, ...column.map((s) => s.width));
     for (const s of column) Object.assign(s, { width: widest, x: width + gap + widest / 2 });
     width += gap + widest;

@@ -18,7 +18,7 @@ export interface Box {
 export const dashes: Record<Line, number[]> = { http: [], rpc: [12, 2], message: [7, 4], table: [2, 3], gateway: [9, 3, 2, 3], proven: [], unproven: [4, 4] };
 export type Line = "http" | "rpc" | "message" | "table" | "gateway" | "proven" | "unproven";
 
-export interface Arrow { id: string; from: string; to: string; line: Line; title: string; toHub?: boolean; cyclic?: boolean }
+export interface Arrow { id: string; from: string; to: string; line: Line; title: string; label?: string; toHub?: boolean; cyclic?: boolean }
 
 export interface Picture { boxes: Box[]; arrows: Arrow[] }
 

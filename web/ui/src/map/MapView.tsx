@@ -64,7 +64,7 @@ function SystemMap({ map, overview }: { map: ServiceMap; overview: Overview }) {
         </div>
         <Diagram picture={picture} whole={pictureOf(system, hidden.filter((f) => f !== "gateway" || param("hide") !== undefined), bands)} name={overview.name} wheel
           lit={lit.size ? lit : undefined} selected={service && boxID(service.name)} onSelect={select}>
-          <span><i class="swatch entry" />called by no service</span>
+          <span><i class="swatch entry" />no caller, gateways aside</span>
           {system.hubs.length > 0 && <span><i class="swatch hub" />hub</span>}
           {system.cycles.length > 0 && <span><i class="swatch cyclic" />in a cycle</span>}
           <span>Arrows leave the caller, producer or writer</span>

@@ -82,6 +82,7 @@ export function pictureOf(system: System, hidden: Filter[], bands: Map<string, s
   const known = new Set(boxes.map((box) => box.id));
   const arrows = shown.map((c): Arrow => ({
     id: c.id, from: boxID(c.from), to: boxID(c.to, c.external), line: c.line, title: `${viaName(c.via)}, ${count(c.links.length, "operation")}`,
+    label: shown.length <= 3 && !bands.size ? clip(c.links.length > 1 ? count(c.links.length, "operation") : (c.links[0]?.operation ?? ""), 36) : undefined,
     toHub: hubs.includes(c.to),
     cyclic: isCall(c) && cycles.some((cycle) => cycle.includes(c.from) && cycle.includes(c.to)),
   }));

@@ -14,7 +14,7 @@ export function RulesView() {
       <Paged<Page<RuleStatus>> path="/rules" params={{ limit: 200 }} doing="Proving the rules">
         {(page) => page.items.length ? page.items.map((status) => <RuleCard {...status} />) : (
           <Empty title="No rule is declared yet">
-            <p>Contracts and lost protections are checked without any. Only a declared rule can block a change.</p>
+            <p>Contracts and lost protections are checked without any. Only what is declared can block a change.</p>
             <p>Run <code>bizguard policy suggest</code> for rules that the code keeps already, or see <a href="/unprotected">what nothing protects</a>.</p>
           </Empty>
         )}
