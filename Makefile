@@ -21,4 +21,4 @@ lint:
 	golangci-lint run ./...
 
 include deploy/neo4j.mk web/ui/ui.mk
-include bench/speed/bench.mk
+include bench/speed/bench.mk deploy/release.mk
