@@ -1,6 +1,7 @@
 package shell_test
 
 import (
+	"strings"
 	"testing"
 
 	"bizguard/guard/shell"
@@ -28,4 +29,13 @@ func FuzzAnalyze(f *testing.F) {
 			t.Error("no effect is reported")
 		}
 	})
+}
+
+func TestNestingPastTheStackIsUnknown(t *testing.T) {
+	for _, pair := range [][2]string{{"(", ")"}, {"!", ""}} {
+		command := "echo $((" + strings.Repeat(pair[0], 500_000) + "1" + strings.Repeat(pair[1], 500_000) + "))"
+		if effects := shell.Analyze(command, t.TempDir(), nil); len(effects) != 1 || effects[0].Kind != shell.Unknown {
+			t.Errorf("%s: got %v", pair, effects)
+		}
+	}
 }

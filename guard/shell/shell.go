@@ -14,6 +14,9 @@
 package shell
 
 import (
+	"errors"
+	"io"
+	"runtime"
 	"strings"
 	"time"
 
@@ -89,6 +92,7 @@ const (
 	maxSteps        = 200_000
 	maxDepth        = 24
 	maxNesting      = 500
+	maxFrames       = 20_000
 	maxStates       = 16
 	maxVisits       = 300_000
 	maxReadBytes    = 16 << 20
@@ -177,7 +181,7 @@ func (a *analysis) source(text string, s *state, io streams) outcome {
 		file, _ = parse(text, syntax.LangZsh)
 	}
 	if file == nil {
-		if mentionsHarm(text) {
+		if errors.Is(err, errTooDeep) || mentionsHarm(text) {
 			a.giveUp("the command does not parse (" + err.Error() + ")")
 		}
 		return either(s)
@@ -186,11 +190,23 @@ func (a *analysis) source(text string, s *state, io streams) outcome {
 }
 
 func parse(text string, language syntax.LangVariant) (*syntax.File, error) {
-	file, err := syntax.NewParser(syntax.Variant(language)).Parse(strings.NewReader(text), "")
+	file, err := syntax.NewParser(syntax.Variant(language)).Parse(shallow{strings.NewReader(text)}, "")
 	if err != nil {
 		return nil, err
 	}
 	return file, nil
+}
+
+var errTooDeep = errors.New("it is nested too deeply")
+
+// shallow feeds the parser until its recursion, which has no bound of its own, threatens the stack.
+type shallow struct{ io.Reader }
+
+func (s shallow) Read(p []byte) (int, error) {
+	if runtime.Callers(maxFrames, make([]uintptr, 1)) > 0 {
+		return 0, errTooDeep
+	}
+	return s.Reader.Read(p)
 }
 
 // mentionsHarm judges text that does not parse, of which a shell still runs the lines before the error.

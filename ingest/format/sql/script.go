@@ -58,7 +58,7 @@ func (p *scriptParser) statement(s piece) {
 	case "create", "alter", "drop", "rename", "truncate", "update", "delete", "use", "do", "call", "execute", "exec":
 		ts, broken := tokenize(s.text, s.line, p.backslashes)
 		if p.definition(ts); broken && !p.procedural {
-			p.fail(s.line, "the parentheses of this statement do not match")
+			p.fail(s.line, fmt.Sprintf("the parentheses of this statement do not match, or nest more than %d deep", maxDepth))
 		}
 	default:
 		if !p.procedural {
