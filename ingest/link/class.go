@@ -26,6 +26,7 @@ type Class struct {
 	id          string
 	self        *Type
 	members     []*Member
+	positions   map[string][]int
 	supers      memo[[]*Type]
 	ancestors   memo[[]*Type]
 	annotations memo[Annotations]

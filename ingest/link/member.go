@@ -1,6 +1,7 @@
 package link
 
 import (
+	"iter"
 	"slices"
 	"strconv"
 	"strings"
@@ -43,8 +44,8 @@ func (m *Member) String() string { return m.Class.Decl.Name + "." + m.Name }
 func (m *Member) ID() string {
 	if m.id == "" {
 		key, twins := signatureKey(m.Decl), 0
-		for _, other := range m.Class.Decl.Members[:m.position] {
-			twins += rank(other.Name == m.Name && signatureKey(other) == key)
+		for i := range m.Class.positionsOf(m.Name) {
+			twins += rank(i < m.position && signatureKey(m.Class.Decl.Members[i]) == key)
 		}
 		if m.id = m.Class.ID() + "#" + key; twins > 0 {
 			m.id += strconv.Itoa(twins + 1)
@@ -139,12 +140,34 @@ func (c *Class) Named(name string) []*Member {
 		c.program.depend(onMember, c.Name+"#"+name)
 	}
 	var found []*Member
-	for i, decl := range c.Decl.Members {
-		if decl.Name == name {
-			found = append(found, c.member(i))
-		}
+	for i := range c.positionsOf(name) {
+		found = append(found, c.member(i))
 	}
 	return found
+}
+
+// manyMembers is the size from which a class is worth an index.
+const manyMembers = 200
+
+// positionsOf yields the places of the members of one name, in order.
+func (c *Class) positionsOf(name string) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		if len(c.Decl.Members) < manyMembers {
+			for i, decl := range c.Decl.Members {
+				if decl.Name == name && !yield(i) {
+					return
+				}
+			}
+			return
+		}
+		if c.positions == nil {
+			c.positions = map[string][]int{}
+			for i, decl := range c.Decl.Members {
+				c.positions[decl.Name] = append(c.positions[decl.Name], i)
+			}
+		}
+		slices.Values(c.positions[name])(yield)
+	}
 }
 
 // Field returns the field of a name, declared or inherited, or nil.
