@@ -129,7 +129,7 @@ func rename(strategy, name string) string {
 	case has("lowerdot"):
 		return separate(name, '.')
 	case has("uppercamel") || has("pascal"):
-		return strings.ToUpper(name[:1]) + name[1:]
+		return facts.Capital(name)
 	case has("lowercase"):
 		return strings.ToLower(name)
 	}

@@ -1,8 +1,6 @@
 package link
 
 import (
-	"strings"
-
 	"bizguard/ingest/facts"
 )
 
@@ -19,7 +17,7 @@ func (b *Body) InjectedWith(n *facts.Node, names ...string) *Annotation {
 	if a := field.Annotations().Find(names...); a != nil {
 		return a
 	}
-	for _, setter := range field.Class.Named("set" + strings.ToUpper(field.Name[:1]) + field.Name[1:]) {
+	for _, setter := range field.Class.Named("set" + facts.Capital(field.Name)) {
 		if a := setter.Annotations().Find(names...); a != nil {
 			return a
 		}

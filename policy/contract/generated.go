@@ -241,7 +241,7 @@ func (f schemaFile) accessors(p *link.Program, client *link.Port, b shape.Break)
 		if taken := party.Takes.ShapeAt(""); taken != nil && taken.Kind == shape.Object {
 			camel := proto.Camel(m.Path)
 			_, evidence = f.use(party, m.Path)
-			_, more := f.use(party, strings.ToLower(camel[:1])+camel[1:])
+			_, more := f.use(party, facts.Small(camel))
 			return append(evidence, more...), true
 		}
 	}

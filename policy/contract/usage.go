@@ -53,7 +53,7 @@ func (c *check) use(p *wire.Party, path string) (effect, []policy.Evidence) {
 	}
 	// A library that the value passes through may have lost its type, so that no read resolves.
 	_, name, _ := strings.Cut(field.Symbol, "#")
-	capital := strings.ToUpper(name[:1]) + name[1:]
+	capital := facts.Capital(name)
 	for _, use := range p.Uses() {
 		if use.How != wire.Escapes {
 			continue

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"bizguard/ingest/facts"
 	"bizguard/policy/flow"
 	"bizguard/policy/flow/logic"
 )
@@ -75,7 +76,7 @@ func (c *comparison) sameTest(old, now *logic.Term) bool {
 
 // shareWords tells existsByName from existsByNameAndTenant less than it tells isFrozen from isDeleted.
 func shareWords(a, b string) bool {
-	x, y := slices.Collect(flow.Words(strings.ToLower(a[:1])+a[1:])), slices.Collect(flow.Words(b))
+	x, y := slices.Collect(flow.Words(facts.Small(a))), slices.Collect(flow.Words(b))
 	shared := 0
 	for _, word := range x {
 		if flow.HasWord(b, word) {

@@ -223,5 +223,5 @@ func uncapitalized(name string) string {
 	if name == "" {
 		return ""
 	}
-	return strings.ToLower(name[:1]) + name[1:]
+	return facts.Small(name)
 }

@@ -87,7 +87,7 @@ func (m jpaMapping) holder(owner *link.Class) string {
 func mappingOf(field *link.Member) link.Annotations {
 	own := field.Annotations()
 	for _, prefix := range []string{"get", "is"} {
-		for _, getter := range field.Class.Named(prefix + strings.ToUpper(field.Name[:1]) + field.Name[1:]) {
+		for _, getter := range field.Class.Named(prefix + facts.Capital(field.Name)) {
 			own = slices.Concat(own, getter.Annotations())
 		}
 	}

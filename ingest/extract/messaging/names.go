@@ -188,8 +188,8 @@ func expression(in *link.Class, text string) []string {
 	if typeName != "" {
 		holder = in.File.Class(typeName)
 	} else if bean != "__listener" {
-		holder = in.File.Class(capitalised(bean))
-		for _, c := range in.Program().Classes(capitalised(bean)) {
+		holder = in.File.Class(facts.Capital(bean))
+		for _, c := range in.Program().Classes(facts.Capital(bean)) {
 			if in.File.Module.Sees(c.File.Module) && !c.File.Test {
 				holder = c
 			}
@@ -207,7 +207,7 @@ func expression(in *link.Class, text string) []string {
 	if !holder.InWorkspace() || name == "" {
 		return unknownName
 	}
-	if methods := slices.Concat(holder.Methods(name), holder.Methods("get"+capitalised(name))); len(methods) > 0 {
+	if methods := slices.Concat(holder.Methods(name), holder.Methods("get"+facts.Capital(name))); len(methods) > 0 {
 		return methods[0].Strings(holder)
 	}
 	if field := holder.Field(name); field != nil {
@@ -222,5 +222,3 @@ func beanName(method *link.Member) string {
 	}
 	return method.Name
 }
-
-func capitalised(name string) string { return strings.ToUpper(name[:1]) + name[1:] }

@@ -55,7 +55,7 @@ func exportedRepository(u *link.Unit, c *link.Class) {
 
 // plural knows English's regular forms only.
 func plural(name string) string {
-	name = strings.ToLower(name[:1]) + name[1:]
+	name = facts.Small(name)
 	if stem, ok := strings.CutSuffix(name, "y"); ok && strings.TrimRight(stem, "aeiou") == stem {
 		return stem + "ies"
 	}

@@ -102,7 +102,7 @@ func (r *route) readChain(b *link.Body, n *facts.Node) {
 	case "method":
 		r.verbs = append(r.verbs, arguments()...)
 	case "stripPrefix", "prefixPath", "setPath", "rewritePath":
-		r.filters = append(r.filters, strings.ToUpper(n.Text[:1])+n.Text[1:]+"="+strings.Join(arguments(), ","))
+		r.filters = append(r.filters, facts.Capital(n.Text)+"="+strings.Join(arguments(), ","))
 	case "filters":
 		for _, arg := range n.Args() {
 			r.readChain(b, arg)

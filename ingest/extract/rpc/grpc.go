@@ -78,7 +78,7 @@ func (g generated) method(from *link.File, p *link.Program, name string) (method
 			}
 		}
 	}
-	address := strings.TrimPrefix(g.javaPackage+"."+g.service, ".") + "/" + strings.ToUpper(name[:1]) + name[1:]
+	address := strings.TrimPrefix(g.javaPackage+"."+g.service, ".") + "/" + facts.Capital(name)
 	return method{via: GRPC, address: address, attributes: map[string]string{"java": g.javaPackage}}, len(candidates) == 0
 }
 
