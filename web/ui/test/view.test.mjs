@@ -23,8 +23,9 @@ describe("the web view", { skip: !executablePath && !process.env.CI && "Chromium
     const env = { PATH: process.env.PATH, HOME: home, BIZGUARD_HOME: home, TMPDIR: home };
     server = spawn("../../bin/bizguard", ["demo", "--serve", "--listen", "127.0.0.1:0"], { env, stdio: ["ignore", "pipe", "inherit"] });
     for await (const line of createInterface(server.stdout)) {
-      if (line.includes("#token=")) [origin, tokens[tokens.length]] = [new URL(line).origin, line.split("=")[1]];
-      if (tokens.length === 2) break;
+      if (!line.includes("#token=")) continue;
+      origin = new URL(line).origin;
+      if (tokens.push(line.split("=")[1]) === 2) break;
     }
     browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
   });
@@ -109,6 +110,8 @@ describe("the web view", { skip: !executablePath && !process.env.CI && "Chromium
 
   test("rules, gaps and knowledge are shown", () => visit("reviewer", "/rules", async (page) => {
     await sees(page.locator("article", { hasText: "redeem-once" }).locator(".record"), "BLOCK");
+    await click(page, "link", "Unprotected");
+    await sees(page, "OutboxRelay.publishPending");
     await click(page, "link", "Unknowns");
     await sees(page, "ReflectiveMapper.java");
     await click(page, "link", "Knowledge");
@@ -116,6 +119,11 @@ describe("the web view", { skip: !executablePath && !process.env.CI && "Chromium
     await page.keyboard.press("Enter");
     await sees(page.locator("blockquote"), /key/i);
   }));
+
+  test("a name of several things offers each", () => visit("reviewer", "/impact?symbol=status", async (page) => {
+    await click(page, "link", "RedemptionResult#status");
+    await page.getByRole("heading", { name: "RedemptionResult.status" }).waitFor();
+  }, ["409", "409"]));
 
   test("markup in a diff stays text", () => visit("developer", "/decisions", async (page) => {
     await judge(page, "--- /dev/null\n+++ b/NOTES.md\n@@ -0,0 +1 @@\n+<img src=x onerror=alert(1)>\n");

@@ -1,5 +1,5 @@
 import { useMemo } from "preact/hooks";
-import { useApi } from "../api/client";
+import { useApi, type ApiError } from "../api/client";
 import type { Direction, Explanation, Reach, ServiceMap } from "../api/types";
 import { Diagram, LineSample } from "../diagram/Diagram";
 import { PlaceName } from "../parts/code";
@@ -52,6 +52,7 @@ function Explorer({ symbol }: { symbol: string }) {
   const direction = (Object.keys(directions) as Direction[]).find((d) => d === param("direction")) ?? "dependants";
   const explanation = useApi<Explanation>("/explain", { symbol, limit: 1 });
   const reach = useApi<Reach>("/reach", { symbol, direction });
+  if (explanation.error?.code.endsWith("_NAME")) return <Candidates error={explanation.error} />;
   return (
     <div class="page full">
       <Loaded from={explanation} doing="Following the graph">
@@ -67,6 +68,21 @@ function Explorer({ symbol }: { symbol: string }) {
           </>
         )}
       </Loaded>
+    </div>
+  );
+}
+
+/** A name that means nothing, or several things, is answered with a line for each candidate. */
+function Candidates({ error }: { error: ApiError }) {
+  const ids = [...error.message.matchAll(/^ {2}(.+?) {2}\(/gm)].map((match) => match[1] ?? "");
+  return (
+    <div class="page">
+      <Empty title={error.message.replace(/(; similar)?:\n[^]*/, "")}>{ids.length ? "Choose one, or search again." : error.remedy}</Empty>
+      {ids.length > 0 && (
+        <div class="card">
+          {ids.map((id) => <a class="row" href={impactOf(id)} title={id}><span class="name">{id.replace(/^code:.*\/([a-z0-9_]+\.)*/, "")}</span><small>{id.split("/")[2]}</small></a>)}
+        </div>
+      )}
     </div>
   );
 }

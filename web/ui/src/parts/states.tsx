@@ -2,7 +2,6 @@ import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { useApi, type ApiError, type Loading, type Params } from "../api/client";
 import type { Page } from "../api/types";
-import { impactOf } from "../shell/address";
 import { number } from "./words";
 
 export function Empty({ title, children }: { title: string; children?: ComponentChildren }) {
@@ -12,7 +11,7 @@ export function Empty({ title, children }: { title: string; children?: Component
 export function Failure({ error, retry }: { error: ApiError; retry?: () => void }) {
   return (
     <div class="notice bad failure" role="alert">
-      <p>{error.code.endsWith("_NAME") ? error.message.split(/(?<=\n {2})(\w+:\/\/\S+)/).map((part, i) => (i % 2 ? <a href={impactOf(part)}>{part}</a> : part)) : error.message}</p>
+      <p>{error.message}</p>
       {error.remedy && <small>{error.remedy}</small>}
       {error.code === "UNAUTHENTICATED" ? <button onClick={() => location.reload()}>Sign in</button> : retry && <button onClick={retry}>Try again</button>}
     </div>

@@ -1,5 +1,5 @@
 import { useEffect, useRef, useState } from "preact/hooks";
-import { useApi } from "../api/client";
+import { call, useApi } from "../api/client";
 import type { GraphNode, Page } from "../api/types";
 import { KindIcon, typeName } from "../parts/kinds";
 import { fileName } from "../parts/words";
@@ -53,12 +53,17 @@ export function Search() {
     setEntered(false);
     setOpen(true);
   };
+  const focus = () => {
+    setOpen(true);
+    // After a pause the server looks at its files before it answers. This has it done before the first letter.
+    call("/symbols?q=a&limit=1").catch(() => undefined);
+  };
   const expanded = open && Boolean(nodes.length || data || error);
   return (
     <div class="search">
       <input id="search" role="combobox" aria-label="Search symbols" placeholder="Symbol, endpoint, column or topic" autocomplete="off" spellcheck={false}
         aria-expanded={expanded} aria-controls="found" aria-activedescendant={expanded ? `found-${active}` : undefined} value={text}
-        onInput={(e) => type(e.currentTarget.value)} onKeyDown={press} onFocus={() => setOpen(true)} onBlur={() => setOpen(false)} />
+        onInput={(e) => type(e.currentTarget.value)} onKeyDown={press} onFocus={focus} onBlur={() => setOpen(false)} />
       <kbd>/</kbd>
       {expanded && (
         <div id="found" role="listbox" tabIndex={-1} onMouseDown={(e) => e.preventDefault()}>
