@@ -56,7 +56,7 @@ func bind(p *flow.Program, rule governance.Rule) *bound {
 	b := &bound{Rule: rule, program: p, throws: map[string]bool{}}
 	if rule.Effect != (governance.Effect{}) {
 		b.effect = b.bindEffect(rule.Effect)
-		b.watchTables(b.effect.tables())
+		b.watchTables(b.effect.tables(p))
 	}
 	for _, q := range rule.Requires {
 		n := need{Requirement: q}
@@ -167,11 +167,28 @@ func sitesOf(p *flow.Program, edges []graphdb.Edge) []flow.Site {
 	return sites
 }
 
-// tables returns the ids of the tables that a named call itself writes.
-func (e *effect) tables() (ids []string) {
+// tables returns the ids of the tables that a named call itself writes. If it runs code of the workspace, that code's
+// write counts where it has just one table, as a data access object's has.
+func (e *effect) tables(p *flow.Program) (ids []string) {
+	if e.call == nil {
+		return nil
+	}
 	for _, site := range e.sites {
-		for _, done := range site.Method.EffectsAt(site.Node) {
-			if e.call != nil && done.Kind == flow.Write && !slices.Contains(ids, done.Target) {
+		ids = append(ids, tablesWritten(site.Method, site.Node)...)
+	}
+	for _, m := range e.bodies(p) {
+		if own := tablesWritten(m, m.Resolved().Calls...); len(own) == 1 {
+			ids = append(ids, own...)
+		}
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids)
+}
+
+func tablesWritten(m *flow.Method, nodes ...*facts.Node) (ids []string) {
+	for _, node := range nodes {
+		for _, done := range m.EffectsAt(node) {
+			if done.Kind == flow.Write && !slices.Contains(ids, done.Target) {
 				ids = append(ids, done.Target)
 			}
 		}
@@ -179,11 +196,27 @@ func (e *effect) tables() (ids []string) {
 	return ids
 }
 
+// bodies returns the methods with code that a named call may run.
+func (e *effect) bodies(p *flow.Program) (methods []*flow.Method) {
+	if e.call == nil {
+		return nil
+	}
+	for _, member := range e.call.members {
+		if member.InWorkspace() {
+			methods = append(append(methods, p.Method(member)), p.Method(member).Implementations()...)
+		}
+	}
+	return slices.DeleteFunc(methods, func(m *flow.Method) bool { return m.Resolved() == nil })
+}
+
 // watchTables makes siblings of the other writes to the tables.
 func (b *bound) watchTables(ids []string) {
 	if len(ids) > 0 && b.effect != nil {
 		b.tables = slices.Concat(b.tables, ids)
-		b.siblings = slices.DeleteFunc(sitesOf(b.program, b.program.EdgesTo(b.tables, graphdb.Writes)), b.effect.at)
+		own := b.effect.bodies(b.program)
+		b.siblings = slices.DeleteFunc(sitesOf(b.program, b.program.EdgesTo(b.tables, graphdb.Writes)), func(site flow.Site) bool {
+			return b.effect.at(site) || slices.Contains(own, site.Method)
+		})
 	}
 }
 

@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"bizguard/graphdb"
+	"bizguard/ingest/extract/data"
+	"bizguard/ingest/link"
 	"bizguard/policy/flow"
 )
 
@@ -32,6 +34,16 @@ func edited(c *flow.Change, p *flow.Program) (methods []*flow.Method) {
 			methods = append(methods, p.Sources(p.EdgesTo([]string{m.ID}, graphdb.ReadsField, graphdb.WritesField))...)
 		default:
 			methods = append(append(methods, m), m.Implementations()...)
+		}
+	}
+	// A mapper's methods have their code in its XML.
+	for _, edit := range c.Edits {
+		for _, file := range []*link.File{p.Link.File(edit.OldPath), p.Link.File(edit.NewPath)} {
+			if file != nil {
+				for _, member := range data.MapperMethods(file, p.Link) {
+					methods = append(methods, p.Method(member))
+				}
+			}
 		}
 	}
 	return methods
