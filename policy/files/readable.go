@@ -117,7 +117,7 @@ func inUnreadRegion(f *link.File, faults []problem.Problem, lines patch.Range) b
 
 // onlyComments holds where a hunk touches nothing but blank lines and whole-line comments.
 func onlyComments(edit source.Edit, hunk patch.Hunk) bool {
-	marks := map[string]string{".yaml": "#", ".yml": "#", ".properties": "#", ".py": "#", ".sh": "#", ".rb": "#", ".sql": "--", ".lua": "--"}
+	marks := map[string]string{".yaml": "#", ".yml": "#", ".properties": "#", ".py": "#", ".pyx": "#", ".sh": "#", ".rb": "#", ".sql": "--", ".lua": "--"}
 	mark := []byte(cmp.Or(marks[path.Ext(edit.Path())], "//"))
 	only := func(content []byte, lines patch.Range) bool {
 		number := 0
@@ -141,7 +141,8 @@ func serviceLogic(extension string) string {
 }
 
 func otherLogic(extension string) bool {
-	return slices.Contains([]string{".js", ".mjs", ".ts", ".go", ".rb", ".cs", ".php", ".rs", ".c", ".cpp", ".py", ".sh", ".kts"}, extension)
+	return slices.Contains(strings.Fields(`.js .mjs .cjs .jsx .ts .mts .cts .tsx .go .rb .cs .fs .vb .php .rs .c .h .cc .cpp .cxx .hpp .swift .dart
+		.ex .exs .erl .hs .ml .jl .r .pl .pm .py .pyw .pyx .pxd .pxi .ipynb .sh .bash .zsh .ps1 .bat .kts .cel .rego .so .dll .dylib .pyd .wasm`), extension)
 }
 
 // unreadLogic says what sort of logic an edit alters without BizGuard seeing how, or returns "".
