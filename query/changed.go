@@ -5,9 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
-	"sync"
 
 	"bizguard/graphdb"
 	"bizguard/ingest/facts"
@@ -38,10 +36,10 @@ type Symbol struct {
 	Digest uint64 `json:"-"`
 }
 
-// ChangedSymbols returns, by id, what the edits alter. Comments and layout alter nothing.
+// ChangedSymbols returns, by id, what the edits alter. Comments, layout and style alter nothing.
 // Relinked lists the files whose share of the graph differs.
 func ChangedSymbols(before, after *link.Program, edits []source.Edit, relinked []string) []Symbol {
-	c := changes{before: before, after: after, found: map[string]Symbol{}}
+	c := changes{before: before, after: after, found: map[string]Symbol{}, lenient: map[[2]*link.File]*facts.Digester{}}
 	was, is := map[string]declared{}, map[string]declared{}
 	paths := slices.Clone(relinked)
 	for _, edit := range edits {
@@ -60,6 +58,7 @@ func ChangedSymbols(before, after *link.Program, edits []source.Edit, relinked [
 type changes struct {
 	before, after *link.Program
 	found         map[string]Symbol
+	lenient       map[[2]*link.File]*facts.Digester
 }
 
 func (c *changes) note(id string, how How, digest uint64) {
@@ -87,7 +86,13 @@ func (c *changes) symbols() []Symbol {
 	return symbols
 }
 
-type declared struct{ header, signature, code uint64 }
+type declared struct {
+	header, signature, code uint64
+
+	class *link.Class
+	// member is nil for the class itself.
+	member *link.Member
+}
 
 func declarations(file *link.File, into map[string]declared) {
 	if file == nil {
@@ -96,9 +101,9 @@ func declarations(file *link.File, into map[string]declared) {
 	digester := facts.NewDigester(file.Facts)
 	for _, class := range file.Classes {
 		header := digester.Header(class.Decl)
-		into[class.ID()] = declared{header: header}
+		into[class.ID()] = declared{header: header, class: class}
 		for _, m := range class.Members() {
-			into[m.ID()] = declared{header, digester.Signature(m.Decl), digester.Tree(m.Decl.Code.Tree())}
+			into[m.ID()] = declared{header, digester.Signature(m.Decl), digester.Tree(m.Decl.Code.Tree()), class, m}
 		}
 	}
 }
@@ -114,21 +119,19 @@ func (c *changes) code(was, is map[string]declared) {
 		switch old, ok := was[id]; {
 		case !ok:
 			c.note(id, Added, digest)
+		case old.header == now.header && old.signature == now.signature && old.code == now.code, c.restyled(old, now):
 		case old.header != now.header || old.signature != now.signature:
 			c.note(id, Redeclared, digest)
-		case old.code != now.code:
+		default:
 			c.note(id, Rewritten, digest)
 		}
 	}
 }
 
-var places = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)"\w*(line|column)":\d+`) })
-
 // document finds what an edit touches in a file that is not program source: what is declared on the
 // changed lines or else last above them, and what has its proof there.
 func (c *changes) document(edit source.Edit, old, now *link.File) {
-	if old == nil || now == nil || old.Facts.Document == "" ||
-		places().ReplaceAllString(old.Facts.Document, "") == places().ReplaceAllString(now.Facts.Document, "") {
+	if old == nil || now == nil || old.Facts.Document == "" || sameDocument(edit, old, now) {
 		return
 	}
 	byLine := map[int][]string{}

@@ -2,6 +2,7 @@ package facts
 
 import (
 	"encoding/binary"
+	"slices"
 	"strings"
 
 	"github.com/cespare/xxhash/v2"
@@ -13,6 +14,11 @@ type Digester struct {
 	imports map[string]string
 	opened  string
 	buffer  []byte
+
+	// unordered leaves out the order of annotations.
+	unordered bool
+	// local numbers the variable of a Name or Declare from 1, or gives 0 if its name counts.
+	local func(*Node) int
 }
 
 // NewDigester prepares for the declarations of f.
@@ -26,6 +32,23 @@ func NewDigester(f *File) *Digester {
 			d.imports[i.Alias] += i.Name
 		default:
 			d.imports[Simple(i.Name)] += i.Name
+		}
+	}
+	return d
+}
+
+// NewLenientDigester also leaves out what tells f from another version of it without changing what its code does:
+// whether a name is imported singly or by a wildcard, and the order of Java's annotations.
+func NewLenientDigester(f, other *File) *Digester {
+	d := NewDigester(f)
+	d.unordered = f.Format == Java
+	for _, single := range other.Imports {
+		simple := Simple(single.Name)
+		opens := func(i Import) bool {
+			return i.Wildcard && i.Static == single.Static && i.Name+"."+simple == single.Name
+		}
+		if !single.Wildcard && single.Alias == "" && d.imports[simple] == "" && slices.ContainsFunc(f.Imports, opens) {
+			d.imports[simple] = single.Name
 		}
 	}
 	return d
@@ -68,6 +91,14 @@ func (d *Digester) Tree(root *Node) uint64 {
 	return d.sum()
 }
 
+// TreeWithLocals hashes code apart from the names of the variables that local numbers, and from such a variable's
+// type where its initial value says the same.
+func (d *Digester) TreeWithLocals(root *Node, local func(*Node) int) uint64 {
+	d.local = local
+	defer func() { d.local = nil }()
+	return d.Tree(root)
+}
+
 func (d *Digester) sum() uint64 {
 	sum := xxhash.Sum64(d.buffer)
 	d.buffer = d.buffer[:0]
@@ -100,6 +131,9 @@ func (d *Digester) declaration(decl *Declaration) {
 
 func (d *Digester) annotations(list []Annotation) {
 	d.number(len(list))
+	if d.unordered {
+		list = slices.SortedStableFunc(slices.Values(list), func(a, b Annotation) int { return strings.Compare(a.Name, b.Name) })
+	}
 	for _, a := range list {
 		d.name(a.Name)
 		d.tree(a.Args.Tree())
@@ -110,6 +144,12 @@ func (d *Digester) tree(root *Node) {
 	for n := range root.All() {
 		d.number(int(n.Op) + 1)
 		d.number(len(n.Kids))
+		if d.local != nil && d.local(n) > 0 {
+			d.number(0) // no name is empty
+			d.number(d.local(n))
+			d.typeRef(typeOrInferred(n))
+			continue
+		}
 		if n.Op == Name || n.Op == Call && n.Kids[0].Op == Nothing {
 			d.name(n.Text)
 		} else {
@@ -118,6 +158,13 @@ func (d *Digester) tree(root *Node) {
 		d.typeRef(n.Type)
 	}
 	d.number(0)
+}
+
+func typeOrInferred(n *Node) *TypeRef {
+	if n.Op == Declare && n.Type == nil && n.Kids[0].Op == New && n.Kids[0].Kids[0].Op == Nothing {
+		return n.Kids[0].Type
+	}
+	return n.Type
 }
 
 func (d *Digester) typeRefs(list []*TypeRef) {
