@@ -30,7 +30,8 @@ func (s *system) compareHistory() {
 			differing++
 		}
 	}
-	s.bar(fmt.Sprintf("commits, of %d, where updated and cold differ", switches), float64(differing), 0)
+	fmt.Printf("  the updated graph equals the cold one at %d of %d commits\n", switches-differing, switches)
+	s.missed += differing
 }
 
 func (s *system) graph() string {

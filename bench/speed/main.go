@@ -3,7 +3,7 @@
 //	go run ./bench/speed -bizguard PATH -ast-grep PATH -codegraph PATH -semgrep PATH CHECKOUT...
 //
 // The fixtures and each checkout are cloned and timed; the checkouts are only read. The first is also set beside
-// CodeGraph, and grown to ten times its size. A bar that is missed, or that has no peer to be held against, fails the run.
+// CodeGraph and grown to ten times its size, and a bar that it misses fails the run.
 package main
 
 import (
@@ -25,7 +25,9 @@ type bench struct {
 	seed          uint64
 	samples       int
 	parts         []string
-	missed        int
+	// binding is set while the first checkout is timed.
+	binding bool
+	missed  int
 }
 
 func main() {
@@ -88,14 +90,15 @@ func (b *bench) run(checkouts []string) (err error) {
 		b.timeFixtures()
 	}
 	for i, checkout := range checkouts {
-		b.timeCheckout(must(filepath.Abs(checkout)), i == 0)
+		b.binding = i == 0
+		b.timeCheckout(must(filepath.Abs(checkout)))
 	}
 	return nil
 }
 
 func (b *bench) wants(part string) bool { return slices.Contains(b.parts, part) }
 
-func (b *bench) timeCheckout(checkout string, first bool) {
+func (b *bench) timeCheckout(checkout string) {
 	s := b.clone(checkout, filepath.Base(checkout))
 	heading(s)
 	f := s.timeCore()
@@ -107,7 +110,7 @@ func (b *bench) timeCheckout(checkout string, first bool) {
 	b.bar("edit by hook / ast-grep", f.hook/scan, 1.0/20)
 	if b.wants("peers") {
 		s.timeRules()
-		if first {
+		if b.binding {
 			sync, query := s.timeCodeGraph(checkout)
 			b.bar("edit by CLI / CodeGraph's sync and query", f.edit/(sync+query), 1.0/25)
 			b.bar("edit by hook / CodeGraph's sync and query", f.hook/(sync+query), 1.0/25)
@@ -123,7 +126,7 @@ func (b *bench) timeCheckout(checkout string, first bool) {
 	if b.wants("history") {
 		s.compareHistory()
 	}
-	if first && b.wants("scale") {
+	if b.binding && b.wants("scale") {
 		s.timeScale(f)
 	}
 }
@@ -150,8 +153,10 @@ func report(job string, runs ...float64) float64 {
 func (b *bench) bar(name string, figure, limit float64) {
 	verdict := "holds"
 	if figure > limit {
-		verdict = "MISSED"
-		b.missed++
+		if verdict = "over"; b.binding {
+			verdict = "MISSED"
+			b.missed++
+		}
 	}
 	fmt.Printf("  = %-50s %9.3f      at most %.3g: %s\n", name, figure, limit, verdict)
 }

@@ -158,7 +158,7 @@ func (c *Class) Subtypes() []*Class {
 		found, seen := []*Class{c}, map[*Class]bool{c: true}
 		for i := 0; i < len(found); i++ {
 			p.depend(onSubtypes, found[i].Simple)
-			for _, sub := range p.classesIn(p.find(bySupertype, found[i].Simple)) {
+			for _, sub := range p.classesIn(slices.DeleteFunc(p.find(bySupertype, found[i].Simple), found[i].hiddenFrom)) {
 				names := func(ref *facts.TypeRef) bool { return facts.Simple(ref.Name) == found[i].Simple }
 				extends := func(t *Type) bool { return t.Class.same(found[i]) }
 				if !seen[sub] && slices.ContainsFunc(sub.Decl.Supers, names) && slices.ContainsFunc(sub.Supers(), extends) {
@@ -168,6 +168,11 @@ func (c *Class) Subtypes() []*Class {
 		}
 		return found[1:]
 	})
+}
+
+// hiddenFrom tells without decoding a Java file that the class is not on its class path.
+func (c *Class) hiddenFrom(path string) bool {
+	return c.InWorkspace() && strings.HasSuffix(path, ".java") && c.program.Project().ModuleOf(path).order(c.File.Module, IsTestPath(path)) < 0
 }
 
 func (p *Program) classesIn(paths []string) []*Class {

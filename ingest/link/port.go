@@ -85,16 +85,25 @@ func (s *State) portsOf(owner string) []Port {
 // Ports returns, by stage and file, the ports of earlier stages that have a key. They must not be changed.
 func (p *Program) Ports(key string) []*Port {
 	p.depend(onPorts, key)
-	var found []*Port
-	for _, record := range p.state.view.Find(layers.KeyOf(byPort, key)) {
+	found, ok := p.state.portsByKey.Load(key)
+	if !ok {
+		found = p.state.findPorts(key)
+		p.state.portsByKey.Store(key, found)
+	}
+	return slices.Clone(found.([]*Port))
+}
+
+func (s *State) findPorts(key string) (found []*Port) {
+	role, via, _ := strings.Cut(key, " ")
+	for _, record := range s.view.Find(layers.KeyOf(byPort, key)) {
 		owner, ok := strings.CutPrefix(record, portsPrefix)
-		if !ok || stageOf(owner) >= p.state.stage {
+		if !ok || stageOf(owner) >= s.stage {
 			continue
 		}
-		ports := p.state.portsOf(owner)
+		ports := s.portsOf(owner)
 		for i := range ports {
 			port := &ports[i]
-			if port.Node == key || port.Method == key || slices.Contains(port.Keys, key) || string(port.Role)+" "+port.Via == key {
+			if port.Node == key || port.Method == key || slices.Contains(port.Keys, key) || string(port.Role) == role && port.Via == via {
 				found = append(found, port)
 			}
 		}

@@ -29,12 +29,13 @@ import (
 
 // State is one linked state of a workspace. It is safe for concurrent use.
 type State struct {
-	view    layers.View
-	stage   Stage
-	graph   *embedded.Reader
-	facts   *sync.Map
-	ports   sync.Map
-	project func() *Project
+	view  layers.View
+	stage Stage
+	graph *embedded.Reader
+	facts *sync.Map
+	// ports holds those of each owner, and portsByKey what Program.Ports found.
+	ports, portsByKey sync.Map
+	project           func() *Project
 	// incremental is set while a stage runs for some files only, and so must say what it changed.
 	incremental bool
 }

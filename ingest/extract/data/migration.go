@@ -106,11 +106,18 @@ func Homes(p *link.Program, file, table string) []*Database {
 		return databasesOfFile(p, file, relational)
 	}
 	for _, port := range p.Ports(viaScript + " " + table) {
-		if named := qualified(p, &Database{}, port.Attributes[usedName]); port.File == file && named.Name != "" {
+		if port.File != file {
+			continue
+		}
+		if named := qualified(p, &Database{}, port.Attributes[usedName]); named.Name != "" {
 			return []*Database{named}
 		}
 	}
-	if users := slices.DeleteFunc(slices.Clone(allDatabases(p)), func(db *Database) bool { return len(p.Sources(ID(db.Name, table, ""))) == 0 }); len(users) > 0 {
+	type key string
+	users := link.Memo(p, key(table), func() []*Database {
+		return slices.DeleteFunc(slices.Clone(allDatabases(p)), func(db *Database) bool { return len(p.Sources(ID(db.Name, table, ""))) == 0 })
+	})
+	if len(users) > 0 {
 		return users
 	}
 	if set := databasesOf(p, p.Project().Services, p.Project().ModuleOf(file), relational); len(set) == 1 {
