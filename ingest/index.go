@@ -20,7 +20,7 @@ type Index struct {
 // keptSnapshots is enough for a few branches, each with its uncommitted states.
 const keptSnapshots = 16
 
-// worthKeeping is the number of edited files from which a snapshot of uncommitted work is saved.
+// worthKeeping is the number of linked files from which a snapshot of uncommitted work is saved.
 const worthKeeping = 8
 
 // Snapshot returns the snapshot of a tree, making it from the nearest one that is kept.
@@ -35,7 +35,7 @@ func (x Index) Snapshot(ctx context.Context, tree source.Tree) (*Snapshot, error
 			return nil, err
 		}
 		s, err := x.update(ctx, base.view, tree, true)
-		if err == nil && len(edited.Written)+len(s.Relinked) >= worthKeeping {
+		if err == nil && s.linked >= worthKeeping {
 			x.save(tree.ID(), s, edited.Base.ID())
 		}
 		return s, err

@@ -23,6 +23,8 @@ type Snapshot struct {
 	Relinked []string
 
 	view layers.View
+	// linked counts the files that were linked in making it.
+	linked int
 }
 
 const (

@@ -67,8 +67,8 @@ func (u *update) run(tree source.Tree, hashes map[string]string) (*Snapshot, err
 	if err != nil {
 		return nil, err
 	}
-	records, projectDiffers := link.UpdateProject(u.view, u.changed)
-	u.view = u.view.With(records)
+	records, upset, projectDiffers := link.UpdateProject(u.view, u.changed)
+	u.view, u.changed = u.view.With(records), append(u.changed, upset...)
 	if projectDiffers {
 		dirty = append(dirty, link.AllPaths(u.view)...)
 	}
@@ -80,7 +80,7 @@ func (u *update) run(tree source.Tree, hashes map[string]string) (*Snapshot, err
 			return nil, err
 		}
 	}
-	return &Snapshot{State: state.At(u.view, link.Linked, false), Relinked: sorted(u.relinked), view: u.view}, u.view.Err()
+	return &Snapshot{State: state.At(u.view, link.Linked, false), Relinked: sorted(u.relinked), linked: len(dirty), view: u.view}, u.view.Err()
 }
 
 func cores() int { return min(runtime.GOMAXPROCS(0), runtime.NumCPU()) }

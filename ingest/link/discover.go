@@ -56,7 +56,7 @@ func (p *Program) discover() *Project {
 
 	// A Quarkus application needs no main class, and its resources may all be generated.
 	for _, m := range project.Modules {
-		if anchors[m.Dir] == "" && !packaged[m.Dir] && path.Dir(m.File) == m.Dir && slices.ContainsFunc(quarkusServers, m.Uses) && p.resourceFiles(m.Dir) != nil {
+		if anchors[m.Dir] == "" && !packaged[m.Dir] && path.Dir(m.File) == m.Dir && slices.ContainsFunc(quarkusServers, func(server string) bool { return p.Uses(m, server) }) && p.resourceFiles(m.Dir) != nil {
 			anchors[m.Dir] = m.File
 		}
 	}

@@ -24,13 +24,12 @@ func (p *Program) Sources(id string) []graphdb.Edge {
 	return slices.Compact(unplaced(p.state.graph.EdgesTo(id)))
 }
 
-// unplaced returns the edges as Sources does, sorted.
+// unplaced returns the edges as Sources does.
 func unplaced(edges []graphdb.Edge) []graphdb.Edge {
 	bare := make([]graphdb.Edge, len(edges))
 	for i, e := range edges {
 		bare[i] = graphdb.Edge{From: e.From, To: e.To, Type: e.Type, File: e.File}
 	}
-	slices.SortFunc(bare, graphdb.CompareEdges)
 	return bare
 }
 

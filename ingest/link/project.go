@@ -11,7 +11,7 @@ import (
 )
 
 // Project is the workspace's modules and services. It must not be changed. When an edit changes
-// it, every file is linked again, so it holds little.
+// more of it than libraries, every file is linked again, so it holds little.
 type Project struct {
 	// Modules is sorted by folder, and Services by name.
 	Modules  []*Module
@@ -29,7 +29,7 @@ type Module struct {
 	File string
 	// Visible and TestVisible hold the folders of the modules on its class paths, nearest first.
 	Visible, TestVisible []string
-	// Libraries is the sorted group:artifact of its outside dependencies.
+	// Libraries is the sorted group:artifact of its outside dependencies. An extractor asks Program.Libraries.
 	Libraries []string
 	// Service names the service that it is, or the only one that it is part of.
 	Service string
@@ -54,11 +54,6 @@ func ServiceID(name string) string { return "service://" + name }
 
 // ID returns the id of the module's node.
 func (m *Module) ID() string { return "module://" + m.Dir }
-
-// Uses reports whether the module depends on an outside library whose group:artifact holds the text.
-func (m *Module) Uses(text string) bool {
-	return slices.ContainsFunc(m.Libraries, func(library string) bool { return strings.Contains(library, text) })
-}
 
 // Sees reports whether the module's main code can refer to another's.
 func (m *Module) Sees(other *Module) bool { return m.order(other, false) >= 0 }
@@ -135,15 +130,22 @@ func loadProject(view layers.View) *Project {
 }
 
 // UpdateProject works the project out again if any of the changed keys bears on it. It returns the
-// records to store, and whether the project differs from the view's.
-func UpdateProject(view layers.View, changed []layers.Key) (records []layers.Record, differs bool) {
-	old, stored := view.Get(projectRecord)
+// records to store, the keys that other libraries upset, and whether the rest differs from the view's.
+func UpdateProject(view layers.View, changed []layers.Key) (records []layers.Record, upset []layers.Key, differs bool) {
+	_, stored := view.Get(projectRecord)
 	if stored && !slices.ContainsFunc(changed, func(key layers.Key) bool { return slices.Contains(view.Find(key), projectRecord) }) {
-		return nil, false
+		return nil, nil, false
 	}
 	p := NewState(view).Program()
 	var project *Project
 	keys := p.traced(func() { project = p.discover() })
 	value, _ := json.Marshal(project) // strings always encode
-	return []layers.Record{layers.Put(projectRecord, value, keys)}, string(value) != string(old)
+	old := loadProject(view)
+	for _, m := range old.Modules {
+		if now := project.byDir[m.Dir]; now != nil {
+			upset, m.Libraries = append(upset, libraryKeys(differing(m.Libraries, now.Libraries))...), now.Libraries
+		}
+	}
+	rest, _ := json.Marshal(old)
+	return []layers.Record{layers.Put(projectRecord, value, keys)}, upset, !stored || string(value) != string(rest)
 }

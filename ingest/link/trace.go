@@ -18,6 +18,7 @@ const (
 	onPorts
 	onPortsIn
 	onSources // which nodes have edges to a node, wherever in their files
+	onLibrary // which libraries hold some letters
 )
 
 // trace is what one answer rested on: keys, and other remembered answers.

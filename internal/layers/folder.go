@@ -42,7 +42,7 @@ func digest(text string) string {
 func (f Folder) path(name string) string { return filepath.Join(string(f), name) }
 
 // layout changes with that of a layer, so that older views count as absent.
-const layout = "3"
+const layout = "4"
 
 func (f Folder) manifestPath(id string) string { return f.path(digest(id) + ".view") }
 

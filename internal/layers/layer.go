@@ -8,6 +8,7 @@ package layers
 import (
 	"encoding/binary"
 	"hash/crc32"
+	"iter"
 	"math/bits"
 	"slices"
 	"sort"
@@ -51,7 +52,7 @@ func Remove(name string) Record { return Record{name: name} }
 //
 //	header    size of all but the checksums, number of records, number of postings (8 bytes each)
 //	entries   for each record, by name, and one more: offset of its name and of its value (8 bytes each)
-//	postings  key<<32 | record number, sorted (8 bytes each)
+//	postings  key<<32 | record number, sorted (8 bytes each); each record has one for its name, marked byName
 //	buckets   for each value of a key's first bits, and one more: its first posting (8 bytes each)
 //	names, values
 //	checksums CRC-32 of each block of the above
@@ -59,6 +60,7 @@ const (
 	headerSize = 24
 	entrySize  = 16
 	blockSize  = 4096
+	byName     = 1 << 31
 )
 
 var little = binary.LittleEndian
@@ -78,10 +80,11 @@ func build(records []Record) *layer {
 	slices.SortFunc(records, func(a, b Record) int { return strings.Compare(a.name, b.name) })
 	var count, names, values int
 	for _, r := range records {
-		count, names, values = count+len(r.keys), names+len(r.name), values+len(r.packed)
+		count, names, values = count+len(r.keys)+1, names+len(r.name), values+len(r.packed)
 	}
 	postings := make([]uint64, 0, count)
 	for i, r := range records {
+		postings = append(postings, uint64(nameKey(r.name))<<32|byName|uint64(i))
 		for _, key := range r.keys {
 			postings = append(postings, uint64(key)<<32|uint64(i))
 		}
@@ -195,9 +198,21 @@ func (l *layer) name(record int) string {
 
 func (l *layer) packed(record int) []byte { return l.column(record, 8) }
 
-// seek returns the first record whose name is not less than name, and whether it is that one.
-func (l *layer) seek(name string) (int, bool) {
-	return sort.Find(l.records, func(i int) int { return strings.Compare(name, l.name(i)) })
+// seek returns the first record whose name is not less than name.
+func (l *layer) seek(name string) int {
+	return sort.Search(l.records, func(i int) bool { return l.name(i) >= name })
+}
+
+func nameKey(name string) Key { return KeyOf(0, name) }
+
+// find returns the record of a name.
+func (l *layer) find(name string) (int, bool) {
+	for record := range l.posted(nameKey(name)) {
+		if record >= byName && l.name(record-byName) == name {
+			return record - byName, true
+		}
+	}
+	return 0, false
 }
 
 func (l *layer) posting(i int) (Key, int) {
@@ -205,8 +220,15 @@ func (l *layer) posting(i int) (Key, int) {
 	return Key(p >> 32), int(uint32(p))
 }
 
-// bucket returns the range of postings in which a key's are.
-func (l *layer) bucket(key Key) (from, to int) {
-	at := headerSize + (l.records+1)*entrySize + (l.postings+int(key>>bucketShift(l.postings)))*8
-	return int(l.word(at)), int(l.word(at + 8))
+// posted yields the numbers that are posted under a key.
+func (l *layer) posted(key Key) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		bucket := headerSize + (l.records+1)*entrySize + (l.postings+int(key>>bucketShift(l.postings)))*8
+		from, to := int(l.word(bucket)), int(l.word(bucket+8))
+		for i := from + sort.Search(to-from, func(i int) bool { k, _ := l.posting(from + i); return k >= key }); i < to; i++ {
+			if k, record := l.posting(i); k != key || !yield(record) {
+				return
+			}
+		}
+	}
 }

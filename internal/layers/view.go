@@ -4,7 +4,6 @@ import (
 	"errors"
 	"runtime"
 	"slices"
-	"sort"
 	"strings"
 
 	"github.com/klauspost/compress/s2"
@@ -39,7 +38,7 @@ func (v View) Err() error {
 func (v View) Get(name string) ([]byte, bool) {
 	defer runtime.KeepAlive(v.layers)
 	for _, l := range slices.Backward(v.layers) {
-		if i, ok := l.seek(name); ok {
+		if i, ok := l.find(name); ok {
 			value, err := s2.Decode(nil, l.packed(i))
 			return value, err == nil
 		}
@@ -52,12 +51,9 @@ func (v View) Find(key Key) []string {
 	defer runtime.KeepAlive(v.layers)
 	var names []string
 	for depth, l := range v.layers {
-		from, to := l.bucket(key)
-		first := from + sort.Search(to-from, func(i int) bool { k, _ := l.posting(from + i); return k >= key })
-		for i := first; i < to; i++ {
-			k, record := l.posting(i)
-			if k != key {
-				break
+		for record := range l.posted(key) {
+			if record >= byName {
+				continue
 			}
 			if name := l.name(record); !v.hidden(name, depth) {
 				names = append(names, strings.Clone(name))
@@ -73,7 +69,7 @@ func (v View) Names(prefix string) []string {
 	defer runtime.KeepAlive(v.layers)
 	var names []string
 	for depth, l := range v.layers {
-		for i, _ := l.seek(prefix); i < l.records && strings.HasPrefix(l.name(i), prefix); i++ {
+		for i := l.seek(prefix); i < l.records && strings.HasPrefix(l.name(i), prefix); i++ {
 			if name := l.name(i); !l.removes(i) && !v.hidden(name, depth) {
 				names = append(names, strings.Clone(name))
 			}
@@ -90,7 +86,7 @@ func (l *layer) removes(record int) bool {
 
 func (v View) hidden(name string, depth int) bool {
 	for _, l := range v.layers[depth+1:] {
-		if _, ok := l.seek(name); ok {
+		if _, ok := l.find(name); ok {
 			return true
 		}
 	}
@@ -116,8 +112,9 @@ func (v View) compacted() View {
 		l := v.layers[depth]
 		keys := make([][]Key, l.records)
 		for i := range l.postings {
-			key, record := l.posting(i)
-			keys[record] = append(keys[record], key)
+			if key, record := l.posting(i); record < byName {
+				keys[record] = append(keys[record], key)
+			}
 		}
 		for i := range l.records {
 			if name := l.name(i); !v.hidden(name, depth) && (from > 0 || !l.removes(i)) {

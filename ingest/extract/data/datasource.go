@@ -41,7 +41,7 @@ func noteDatasource(u *link.Unit) {
 	strategy, _ := p.Setting(s, "spring.jpa.hibernate.naming.physical-strategy")
 	other, _ := p.Setting(s, "spring.jpa.properties.hibernate.physical_naming_strategy")
 	if strings.Contains(strategy+other, "Standard") || strategy+other == "" && slices.ContainsFunc(p.Project().Modules, func(m *link.Module) bool {
-		return slices.Contains(s.Modules, m.Dir) && (m.Uses("org.eclipse.persistence") || m.Uses("quarkus-hibernate"))
+		return slices.Contains(s.Modules, m.Dir) && (p.Uses(m, "org.eclipse.persistence") || p.Uses(m, "quarkus-hibernate"))
 	}) {
 		attributes[verbatimNames] = "true"
 	}

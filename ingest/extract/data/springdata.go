@@ -24,9 +24,9 @@ func repositoryKind(t *link.Type) kind {
 		return mongoDocument
 	case t.Is("JpaRepository") || !t.Class.InWorkspace():
 		return unmapped
-	case t.Class.File.Module.Uses("data-mongodb"):
+	case t.Class.File.Uses("data-mongodb"):
 		return mongoDocument
-	case t.Class.File.Module.Uses("data-jdbc") || t.Class.File.Module.Uses("data-r2dbc"):
+	case t.Class.File.Uses("data-jdbc") || t.Class.File.Uses("data-r2dbc"):
 		return aggregate
 	}
 	return unmapped

@@ -147,7 +147,7 @@ func brokerOf(p *link.Program, s *link.Service, binder, family string) string {
 	hints := []string{binder}
 	for _, m := range p.Project().Modules {
 		if binder == "" && s != nil && slices.Contains(s.Modules, m.Dir) {
-			hints = append(hints, slices.DeleteFunc(slices.Clone(m.Libraries), func(library string) bool { return !strings.Contains(library, family) })...)
+			hints = append(hints, p.Libraries(m, family)...)
 		}
 	}
 	var brokers []string

@@ -19,7 +19,7 @@ func exportedRepository(u *link.Unit, c *link.Class) {
 		return
 	}
 	resource := c.Annotations().Find("RepositoryRestResource", "RestResource")
-	if resource == nil && (!u.File.Module.Uses("data-rest") || !c.Decl.Has(facts.Public)) || resource.Text("exported") == "false" {
+	if resource == nil && (!u.File.Uses("data-rest") || !c.Decl.Has(facts.Public)) || resource.Text("exported") == "false" {
 		return
 	}
 	entity := c.Type().As(repositories...).Arg(0)

@@ -44,7 +44,7 @@ func configuredRoutes(p *link.Program, s *link.Service) []route {
 func discoveredRoutes(p *link.Program, gateway *link.Service, file string, line int) []route {
 	var routes []route
 	for _, s := range p.Project().Services {
-		if m := p.Project().ModuleOf(s.File); s != gateway && (m.Uses("discovery") || m.Uses("eureka")) && !m.Uses("eureka-server") {
+		if m := p.Project().ModuleOf(s.File); s != gateway && (p.Uses(m, "discovery") || p.Uses(m, "eureka")) && !p.Uses(m, "eureka-server") {
 			routes = append(routes, route{file: file, line: line, paths: []string{"/" + s.Name + "/**"}, uri: "lb://" + s.Name, filters: []string{"StripPrefix=1"}})
 		}
 	}

@@ -68,7 +68,7 @@ func linkDubbo(u *link.Unit) {
 func usesDubbo(p *link.Program) bool {
 	type key struct{}
 	return link.Memo(p, key{}, func() bool {
-		return slices.ContainsFunc(p.Project().Modules, func(m *link.Module) bool { return m.Uses("dubbo") }) || len(p.Paths(dubbo.Reader.Format)) > 0
+		return slices.ContainsFunc(p.Project().Modules, func(m *link.Module) bool { return p.Uses(m, "dubbo") }) || len(p.Paths(dubbo.Reader.Format)) > 0
 	})
 }
 

@@ -155,7 +155,7 @@ func stubCall(b *link.Body, call *facts.Node) (generated, *facts.Node, bool) {
 			return generated{}, nil, false
 		case t != nil:
 			g, ok := generatedAs(t, "BlockingV2Stub", "BlockingStub", "FutureStub", "Stub")
-			if !ok && !t.Class.InWorkspace() && b.Class.File.Module.Uses("quarkus-grpc") && b.InjectedWith(n, "GrpcClient") != nil {
+			if !ok && !t.Class.InWorkspace() && b.Class.File.Uses("quarkus-grpc") && b.InjectedWith(n, "GrpcClient") != nil {
 				return byInterface(t), n, true
 			}
 			return g, n, ok
