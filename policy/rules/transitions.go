@@ -90,6 +90,14 @@ func (j judge) machine(n need) machine {
 	return m
 }
 
+// statesEndingIn puts a state last, since a move from another one is the more telling example.
+func (m machine) statesEndingIn(last string) []string {
+	if at := slices.Index(m.states, last); at >= 0 {
+		return slices.Concat(m.states[at+1:], m.states[:at+1])
+	}
+	return m.states
+}
+
 func (j judge) isState(m machine, v flow.Value, state string) logic.Cond {
 	return v.Test(j.Space, func(t *logic.Term) logic.Cond {
 		if known, ok := stateOf(t); ok || m.terms[state] == nil {
@@ -132,7 +140,7 @@ func (j judge) move(n need, m machine, a flow.Assignment) *breach {
 			}
 			continue
 		}
-		for _, from := range m.states {
+		for _, from := range m.statesEndingIn(to) {
 			is := j.isState(m, a.Old, from)
 			if _, possible := j.example(j.And(moves, is)); possible && !slices.Contains(m.allow[from], to) {
 				return &breach{problem: fmt.Sprintf("may move %s from %s to %s", field, from, to), remedy: remedy}
