@@ -3,6 +3,7 @@ package code
 
 import (
 	"slices"
+	"strings"
 
 	"bizguard/graphdb"
 	"bizguard/ingest/facts"
@@ -74,7 +75,8 @@ func nodeType(m *link.Member) graphdb.NodeType {
 	switch {
 	case m.IsField():
 		return graphdb.Field
-	case m.Class.File.Test && m.Annotations().Find("Test", "ParameterizedTest", "RepeatedTest", "TestFactory", "TestTemplate") != nil:
+	case m.Class.File.Test && m.Annotations().Find("Test", "ParameterizedTest", "RepeatedTest", "TestFactory", "TestTemplate") != nil,
+		m.Class.File.Test && m.Class.File.Python() && strings.HasPrefix(m.Name, "test") && m.Annotations().Find("fixture") == nil:
 		return graphdb.TestCase
 	}
 	return graphdb.Method
