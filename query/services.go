@@ -160,15 +160,13 @@ func (m *mapper) links(n graphdb.Node) (links []Link) {
 			}
 		}
 		join("table", uses[graphdb.Writes], others)
+	case graphdb.External:
+		join("http", uses[graphdb.Requests], users{n.Name: nil})
+		join("gateway", uses[graphdb.Routes], users{n.Name: nil})
 	default:
-		via, server := "http", users{n.Service: nil}
-		if n.Type == graphdb.RPC {
-			via, _, _ = strings.Cut(n.ID, ":")
-		} else if n.Type == graphdb.External {
-			server = users{n.Name: nil}
-		}
-		join(via, uses[graphdb.Requests], server)
-		join("gateway", uses[graphdb.Routes], server)
+		via, _, _ := strings.Cut(n.ID, ":")
+		join(via, uses[graphdb.Requests], users{n.Service: nil})
+		join("gateway", uses[graphdb.Routes], users{n.Service: nil})
 	}
 	return links
 }
