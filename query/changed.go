@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"bizguard/graphdb"
 	"bizguard/ingest/facts"
@@ -176,11 +177,14 @@ func dependants(e graphdb.Edge) (ids []string) {
 func (c *changes) graph(paths []string) {
 	const inBefore, inAfter = 1, 2
 	nodes, details, edges := map[string]int{}, map[[2]string]int{}, map[graphdb.Edge]int{}
+	wireFields := map[string]bool{}
 	for side, program := range map[int]*link.Program{inBefore: c.before, inAfter: c.after} {
 		for _, path := range paths {
 			part := program.State().PartOf(path)
 			for _, n := range part.Nodes {
-				nodes[n.ID] |= side
+				if nodes[n.ID] |= side; n.Type == graphdb.WireField {
+					wireFields[n.ID] = true
+				}
 				details[[2]string{n.ID, n.Detail}] |= side
 			}
 			for _, e := range part.Edges {
@@ -199,8 +203,18 @@ func (c *changes) graph(paths []string) {
 			c.note(id, Redeclared, 0)
 		}
 	}
+	// An operation that comes or goes stands for its fields. It gives its callers no other values,
+	// so the other users of the classes that carry them are not touched.
+	maps.DeleteFunc(wireFields, func(id string, _ bool) bool {
+		operation, _, _ := strings.Cut(id, "#")
+		how := c.found[operation].How
+		return how != Added && how != Removed
+	})
+	for id := range wireFields {
+		delete(c.found, id)
+	}
 	for e, sides := range edges {
-		if sides != inBefore|inAfter {
+		if sides != inBefore|inAfter && !wireFields[e.From] && !wireFields[e.To] {
 			for _, id := range dependants(e) {
 				c.note(id, Rebound, 0)
 			}
