@@ -2,17 +2,11 @@ package decide
 
 import (
 	"fmt"
-	"path"
 	"slices"
-	"strings"
-	"sync"
 
-	"bizguard/decide/evidence"
 	"bizguard/graphdb"
-	"bizguard/ingest"
 	"bizguard/ingest/extract/organization"
 	"bizguard/ingest/governance"
-	"bizguard/ingest/link"
 	"bizguard/ingest/source"
 	"bizguard/policy"
 	"bizguard/query"
@@ -69,7 +63,7 @@ func (a *Analysis) findTests(s Subject, in *policy.Input, impact *query.Impact, 
 			reachingFiles = append(reachingFiles, test.File)
 		}
 	}
-	return weakenedTests(s, in, reachingFiles)
+	return weakenedTests(s, in, reachingFiles, a.RequiredTests)
 }
 
 // withBaseCommands drops the commands that the change itself brings, so that such a test runs as its build runs it.
@@ -83,34 +77,4 @@ func withBaseCommands(c governance.Capability, base governance.Governance) gover
 		}
 	}
 	return c
-}
-
-// weakenedTests judges the tests that the base's catalog demands, reached or not, and those that the change needs.
-func weakenedTests(s Subject, in *policy.Input, reaching []string) (findings []policy.Finding) {
-	finder := query.TestFinder{Program: in.Before, Exists: func(path string) bool { return s.Old.Hash(path) != "" }}
-	demanded := sync.OnceValue(func() (tests []query.Test) {
-		for _, c := range in.Base.Catalog.Capabilities {
-			tests = append(tests, finder.Demanded(c)...)
-		}
-		return tests
-	})
-	for _, e := range s.Edits {
-		if !ingest.IsSource(e.OldPath) || !link.IsTestPath(e.OldPath) {
-			continue
-		}
-		at := slices.IndexFunc(demanded(), func(t query.Test) bool { return t.File == e.OldPath })
-		if at < 0 && !slices.Contains(reaching, e.OldPath) {
-			continue
-		}
-		if how := evidence.Weakened(e, at >= 0); how != "" {
-			f := policy.Finding{Rule: "tests/weakened", Decision: policy.RequireApproval, File: e.Path(), Line: 1, Before: e.NewPath == "", Subject: e.OldPath,
-				Message: fmt.Sprintf("%s is a required test, and the change %s", path.Base(e.OldPath), how),
-				Remedy:  "Leave the test as it was and add another, or have its owner approve."}
-			if at >= 0 {
-				f.Owners = strings.Fields(demanded()[at].Owner)
-			}
-			findings = append(findings, f)
-		}
-	}
-	return findings
 }

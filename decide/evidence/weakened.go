@@ -81,7 +81,7 @@ func expectations(path, code string) map[string]int {
 
 // Weakened says how an edit makes a file of tests prove less, or returns "". It reads text: it counts
 // tests and assertions, and sees the usual ways of skipping or swallowing. Strict adds that no expected
-// value may change. It does not see what is done in other files, or to a test's set-up.
+// value may change. It does not see what is done to a test's set-up.
 func Weakened(e source.Edit, strict bool) string {
 	if e.OldPath == "" {
 		return ""
