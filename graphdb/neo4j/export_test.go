@@ -6,3 +6,9 @@ import "context"
 func (s *Store) Query(ctx context.Context, cypher string) ([][]any, error) {
 	return s.query(ctx, cypher, nil)
 }
+
+// Run runs a statement with parameters.
+func (j *Journal) Run(ctx context.Context, cypher string, parameters map[string]any) error {
+	_, err := j.query(ctx, cypher, parameters)
+	return err
+}

@@ -1,0 +1,7 @@
+CREATE (:Blob {data: $data, id: "sha256:d85171459db97a227a28c2a5a4b20d71531a2f9065987b73ccdd4fa65de2f434", key: "R4VNIq7J8XVO8kggf048nw", workspace: "format-1"})
+CREATE (:Entry {actor: "author", body: "{\"action\":\"request\"}", hash: "sha256:29254f2d2f628eca38644f6dfcb60d8db79ac799167b34db8c9f5e902b4c682d", kind: "approval", kind_key: "lgUFuDHgeajb-Bw_Ts68Cg", prev: "", seq: 1, subject: "sha256:ab", subject_key: "4-uxIOwkKPFBs4wIIL63dA", time: "2027-01-02T08:11:23.088478Z", workspace: "format-1"})
+CREATE (:Entry {actor: "reviewer 􏻯􏺿􏺽", body: "{\"action\":\"approve\",\"note\":\"同意\"}", hash: "sha256:57ed0aaab9e7cfa03e26ff6741910bed9b466ce67a92622cc38f9eabc23d0dba", kind: "approval", kind_key: "lgUFuDHgeajb-Bw_Ts68Cg", prev: "sha256:29254f2d2f628eca38644f6dfcb60d8db79ac799167b34db8c9f5e902b4c682d", seq: 2, subject: "sha256:ab", subject_key: "4-uxIOwkKPFBs4wIIL63dA", time: "2027-01-02T08:11:23.088478Z", workspace: "format-1"})
+CREATE (:Entry {actor: "ci", body: "{\"repository\":\"shop\"}", hash: "sha256:9cc9f21b3b8f04db5bb0c96e566cb5445ab3eddf3ec01f9da1b74019dab00830", kind: "publish", kind_key: "mCLVtCqTzbz6JloSIEGFFg", prev: "sha256:57ed0aaab9e7cfa03e26ff6741910bed9b466ce67a92622cc38f9eabc23d0dba", seq: 3, subject: "shop", subject_key: "bAlddy5DsJ0nmJiJ3est4g", time: "2027-01-02T08:11:23.088478Z", workspace: "format-1"})
+CREATE (:Journal {hash: "sha256:9cc9f21b3b8f04db5bb0c96e566cb5445ab3eddf3ec01f9da1b74019dab00830", seq: 3, workspace: "format-1"})
+CREATE (:Workspace {format: 1, workspace: "format-1"})
+CREATE (:WriteLock {workspace: "format-1"})

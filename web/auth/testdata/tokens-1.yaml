@@ -1,0 +1,1 @@
+- {"name":"build-server","roles":["ci"],"sha256":"af2bdbe1aa9b6ec1e2ade1d694f41fc71a831d0268e9891562113d8a62add1bf"}
