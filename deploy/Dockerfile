@@ -11,6 +11,12 @@ RUN go mod download
 COPY . .
 COPY --from=view /ui/dist web/ui/dist
 RUN go build -trimpath -o /bizguard ./cmd/bizguard
+# The embedding model goes into the image, so a replica downloads nothing. With --build-arg MODEL=none, search is by words alone.
+ARG MODEL=default
+ARG HF_ENDPOINT
+RUN mkdir /models \
+    && if [ "$MODEL" != none ]; then BIZGUARD_MODELS=/models /bizguard knowledge model download; fi \
+    && chmod -R a+rX /models
 
 # tree-sitter needs the C library, and a mounted workspace needs git.
 FROM debian:trixie-slim
@@ -20,8 +26,9 @@ RUN apt-get update \
     && useradd --uid 10001 --user-group --home-dir /var/lib/bizguard --create-home bizguard \
     && mkdir /workspace
 COPY --from=build /bizguard /usr/local/bin/bizguard
+COPY --from=build /models /usr/local/share/bizguard/models
 USER 10001:10001
-ENV BIZGUARD_HOME=/var/lib/bizguard
+ENV BIZGUARD_HOME=/var/lib/bizguard BIZGUARD_MODELS=/usr/local/share/bizguard/models
 WORKDIR /workspace
 EXPOSE 8080
 ENTRYPOINT ["bizguard"]

@@ -2,6 +2,7 @@
 package embedding
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -40,7 +41,7 @@ func FromEnvironment(cache string) (Model, error) {
 
 // DefaultFolder is where Download puts the default model.
 func DefaultFolder(cache string) string {
-	return filepath.Join(cache, "models", filepath.Base(DefaultName))
+	return filepath.Join(cmp.Or(os.Getenv("BIZGUARD_MODELS"), filepath.Join(cache, "models")), filepath.Base(DefaultName))
 }
 
 func normalise(vector []float32) error {

@@ -62,6 +62,10 @@ func TestEndpointFaultsAreNamed(t *testing.T) {
 func TestNothingIsChosenUnlessConfigured(t *testing.T) {
 	t.Setenv("BIZGUARD_EMBEDDING_URL", "")
 	t.Setenv("BIZGUARD_EMBEDDING_MODEL", "")
+	t.Setenv("BIZGUARD_MODELS", "image")
+	if dir := DefaultFolder("cache"); filepath.Dir(dir) != "image" {
+		t.Errorf("the model is sought in %s", dir)
+	}
 	if model, err := FromEnvironment(t.TempDir()); model != nil || !errors.Is(err, ErrNoModel) {
 		t.Fatal(model, err)
 	}
