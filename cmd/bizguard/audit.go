@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"io"
+	"os"
 	"slices"
 	"time"
 
@@ -35,6 +36,28 @@ func auditCommand(g *globals) *cobra.Command {
 			return exitCode(1)
 		}
 		return err
+	})
+	cmd.AddCommand(pruneCommand(g))
+	return cmd
+}
+
+func pruneCommand(g *globals) *cobra.Command {
+	cmd := &cobra.Command{Use: "prune", Short: "Remove the stored sources that only old decisions need", Args: cobra.NoArgs,
+		Long: "Old decisions stay in the journal, but no longer replay. For a team server, stop every replica and run this with its settings."}
+	days := cmd.Flags().Uint16("days", app.KeptDays, "keep the inputs of the last `N` days' decisions")
+	apply := cmd.Flags().Bool("apply", false, "remove them, and not just count them")
+	cmd.RunE = g.withApp(func(cmd *cobra.Command, a *app.App, _ []string) error {
+		if g.options(cmd).Server != "" {
+			return errors.New("a server cannot be pruned while it runs: stop it, and run this with its settings and no --server")
+		}
+		p, err := a.Prune(cmd.Context(), os.Getenv("USER"), int(*days), *apply)
+		if err != nil {
+			return err
+		}
+		return g.print(cmd, p, func(w io.Writer) {
+			outcome := map[bool]string{true: "Removed", false: "With --apply, this would remove"}[*apply]
+			page(w).Line("%s %d of %d stored files. Decisions since %s keep their inputs.", outcome, p.Unused, p.Unused+p.Kept, p.Before.Format(time.DateOnly))
+		})
 	})
 	return cmd
 }

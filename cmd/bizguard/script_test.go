@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"testing"
 
@@ -25,6 +26,10 @@ func TestScripts(t *testing.T) {
 			home := filepath.Join(env.WorkDir, ".home")
 			env.Vars = append(env.Vars, "HOME="+home, "BIZGUARD_HOME="+filepath.Join(home, "bizguard"), "GIT_CONFIG_NOSYSTEM=1",
 				"GIT_AUTHOR_NAME=author", "GIT_AUTHOR_EMAIL=author@example.com", "GIT_COMMITTER_NAME=author", "GIT_COMMITTER_EMAIL=author@example.com")
+			deploy, err := filepath.Abs("../../deploy")
+			if env.Setenv("DEPLOY", deploy); err != nil {
+				return err
+			}
 			return os.MkdirAll(home, 0o700)
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
@@ -41,6 +46,14 @@ func TestScripts(t *testing.T) {
 				diff, err := fixtures.Diff(args[0])
 				ts.Check(err)
 				ts.Check(os.WriteFile(ts.MkAbs(args[1]), diff, 0o600))
+			},
+			// capture NAME PATTERN FILE sets a variable to the pattern's group in a file, stdout or stderr.
+			"capture": func(ts *testscript.TestScript, _ bool, args []string) {
+				match := regexp.MustCompile(args[1]).FindStringSubmatch(ts.ReadFile(args[2]))
+				if match == nil {
+					ts.Fatalf("%s lacks %s", args[2], args[1])
+				}
+				ts.Setenv(args[0], match[1])
 			},
 			// exits CODE PROGRAM ARGUMENTS... runs a program that must end with the code.
 			"exits": func(ts *testscript.TestScript, _ bool, args []string) {

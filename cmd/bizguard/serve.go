@@ -158,8 +158,14 @@ func tokenCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "token NAME", Short: "Make a token: the secret on standard error, its line for the tokens file on standard output",
 		Example: "  bizguard serve token build-server --roles ci >> tokens.yaml", Args: cobra.ExactArgs(1)}
 	roles := cmd.Flags().StringSlice("roles", []string{}, "agent, ci, or the teams that the holder is in")
+	aliases := cmd.Flags().StringSlice("aliases", nil, "the holder's login and commit addresses, so that they cannot approve what they wrote")
+	repositories := cmd.Flags().StringSlice("repositories", nil, "limit the role ci to these `NAMES` or patterns, such as coupon-*")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		secret, entry := auth.NewToken(args[0], *roles)
+		entry.Aliases, entry.Repositories = *aliases, *repositories
+		if err := entry.Validate(); err != nil {
+			return err
+		}
 		line, err := json.Marshal(entry)
 		if err == nil {
 			cmd.PrintErrln("The token, shown only now:", secret)

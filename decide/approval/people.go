@@ -41,6 +41,10 @@ func among(names []string, name string) bool {
 	return name != "" && slices.ContainsFunc(names, func(other string) bool { return plain(other) == plain(name) })
 }
 
+func anyAmong(names []string, name string, aliases []string) bool {
+	return among(names, name) || slices.ContainsFunc(aliases, func(alias string) bool { return among(names, alias) })
+}
+
 // member reports whether someone speaks for an owner. A user's name counts only against an e-mail
 // address, since anyone might be named as a team is.
 func member(who identity.Identity, owner string) bool {
@@ -58,7 +62,7 @@ func independent(who identity.Identity, authors []string) error {
 		return nil
 	case who.Name == "":
 		return refusal(CodeForbidden, "this needs a person: one at a terminal, or one with a token of their own")
-	case among(authors, who.Name):
+	case anyAmong(authors, who.Name, who.Aliases):
 		return refusal(CodeForbidden, "%s wrote this change or asked for its approval, so someone else must answer", who.Name)
 	}
 	return nil

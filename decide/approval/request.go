@@ -42,6 +42,8 @@ type Event struct {
 	Act
 	By   string    `json:"by,omitempty"`
 	Time time.Time `json:"time,omitzero"`
+	// Aliases are a signer's other names.
+	Aliases []string `json:"aliases,omitempty"`
 	// Owners are those that a request needs, or that any other act was made for.
 	Owners []string `json:"owners,omitempty"`
 	// Fingerprint and Summary are those of the decision that was in view.
@@ -93,17 +95,18 @@ type Request struct {
 	Judged  string  `json:"-"`
 	History []Event `json:"history"`
 
-	delegates map[string][]string
+	delegates, aliases map[string][]string
 }
 
 // Fold returns what a change's events, oldest first, add up to at a time.
 func Fold(changeID string, events []Event, now time.Time) Request {
-	r := Request{ChangeID: changeID, Authors: []string{}, History: []Event{}, Owners: []string{}, Waiting: []string{}, Signatures: []Signature{}}
+	r := Request{ChangeID: changeID, Authors: []string{}, History: []Event{}, Owners: []string{}, Waiting: []string{}, Signatures: []Signature{},
+		aliases: map[string][]string{}}
 	for _, e := range events {
 		r.apply(e)
 	}
 	// CI may name an author after they have signed.
-	r.Signatures = slices.DeleteFunc(r.Signatures, func(s Signature) bool { return among(r.Authors, s.By) })
+	r.Signatures = slices.DeleteFunc(r.Signatures, func(s Signature) bool { return anyAmong(r.Authors, s.By, r.aliases[s.By]) })
 	if r.Open() && !now.Before(r.Expires) {
 		r.Status = Expired
 	}
@@ -139,8 +142,9 @@ func (r *Request) apply(e Event) {
 	switch e.Action {
 	case Judged:
 		if r.addAuthors(e.By); e.Origin != nil {
-			r.Origin, r.Judged = e.Origin, e.Fingerprint
-			r.addAuthors(e.Origin.Authors...)
+			if r.addAuthors(e.Origin.Authors...); !e.Origin.Inferred {
+				r.Origin, r.Judged = e.Origin, e.Fingerprint
+			}
 		}
 		return
 	case Ask:
@@ -151,7 +155,7 @@ func (r *Request) apply(e Event) {
 		r.Status, r.Owners, r.Fingerprint, r.Summary = Pending, e.Owners, e.Fingerprint, e.Summary
 		r.addAuthors(e.By)
 	case Approve:
-		r.Status = Pending
+		r.Status, r.aliases[e.By] = Pending, append(r.aliases[e.By], e.Aliases...)
 		for _, owner := range e.Owners {
 			r.Signatures = append(r.Signatures, Signature{owner, e.By, e.Time, e.Note})
 		}
@@ -215,6 +219,9 @@ func Step(events []Event, need Need, who identity.Identity, act Act, now time.Ti
 	if e.Owners, err = r.authorise(who, act); err != nil || r.repeats(e) {
 		return nil, err
 	}
+	if act.Action == Approve {
+		e.Aliases = who.Aliases
+	}
 	return append(added, e), nil
 }
 
@@ -239,7 +246,7 @@ func (r *Request) repeats(e Event) bool {
 
 // authorise returns the owners for which someone makes an act.
 func (r *Request) authorise(who identity.Identity, act Act) (owners []string, err error) {
-	asked := who.Name == r.Requester || among(r.Authors, who.Name)
+	asked := who.Name == r.Requester || anyAmong(r.Authors, who.Name, who.Aliases)
 	if asked && (act.Action == Escalate || act.Action == Expire) {
 		return nil, nil
 	}

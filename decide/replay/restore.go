@@ -16,7 +16,8 @@ import (
 const CodeInputsGone = "INPUTS_GONE"
 
 func gone(what string) error {
-	return problem.Problem{Code: CodeInputsGone, Message: "the journal lacks " + what + ", which the decision read"}
+	return problem.Problem{Code: CodeInputsGone, Message: "the journal lacks " + what + ", which the decision read",
+		Remedy: "Its inputs may have been pruned. Replay a bundle that was exported before."}
 }
 
 // Restore returns the files of the base, by path, with the content of those that are wanted, and the edits.
@@ -116,4 +117,26 @@ func (s Store) Change(ctx context.Context, in *Inputs, root source.Tree) (change
 		exact = exact && source.Hash(content) == base[path]
 	}
 	return source.Change{Before: before, Edits: state.Change().Edits}, exact, err
+}
+
+// Mark adds to a set the blobs that some inputs need, apart from those of a team server's tree.
+func (s Store) Mark(ctx context.Context, in *Inputs, needed map[string]bool) error {
+	for _, e := range in.Edits {
+		needed[blobID(e.OldPath, e.OldHash)], needed[blobID(e.NewPath, e.NewHash)] = true, true
+	}
+	for path, hash := range in.Overlay {
+		needed[blobID(path, hash)] = true
+	}
+	lists, err := s.Blobs.GetBlobs(ctx, slices.DeleteFunc(slices.Clone(in.Loose), func(id string) bool { return needed[id] }))
+	for id, list := range lists {
+		var files []source.File
+		if err := json.Unmarshal(list, &files); err != nil {
+			return fmt.Errorf("the list of files %s: %w", id, err)
+		}
+		needed[id] = true
+		for _, f := range files {
+			needed[blobID(f.Path, f.Hash)] = true
+		}
+	}
+	return err
 }

@@ -12,9 +12,6 @@ fi
 
 about=(--base "$BASE" --fail-on "$FAIL_ON" --repository "$GITHUB_REPOSITORY" --pull-request "$NUMBER"
   --commit "$(git rev-parse HEAD)" --author "$OPENER" --author "$GITHUB_ACTOR")
-while IFS= read -r address; do
-  about+=(--author "$address")
-done < <(git log --format='%ae%n%ce' "$BASE..HEAD" | sort -u)
 
 # The verdict is told by the last command, so the others may end with any.
 bizguard check "${about[@]}" --json >"$FOLDER/decision.json" || true

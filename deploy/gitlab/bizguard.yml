@@ -13,7 +13,9 @@ variables:
     - git config --global --add safe.directory "$CI_PROJECT_DIR"
     # The jobs' own files are no part of the change.
     - out="$(mktemp -d)"; if [ -d .bizguard-ci ]; then cp -R .bizguard-ci/. "$out"; rm -r .bizguard-ci; fi
-    - set -- --base "$CI_MERGE_REQUEST_DIFF_BASE_SHA" --fail-on "$BIZGUARD_FAIL_ON" --repository "$CI_PROJECT_PATH" --pull-request "$CI_MERGE_REQUEST_IID" --author "$GITLAB_USER_LOGIN" --author "$GITLAB_USER_EMAIL"
+    # A retried job runs as whoever retries it, such as an approver, so only the first job says who pushed.
+    - if [ "$CI_JOB_NAME" = bizguard-check ]; then echo "$GITLAB_USER_LOGIN" >"$out/pusher"; fi
+    - set -- --base "$CI_MERGE_REQUEST_DIFF_BASE_SHA" --fail-on "$BIZGUARD_FAIL_ON" --repository "$CI_PROJECT_PATH" --pull-request "$CI_MERGE_REQUEST_IID" --author "$(cat "$out/pusher")"
 
 .bizguard-trusted:
   extends: .bizguard
@@ -25,8 +27,8 @@ bizguard-check:
   needs: []
   script:
     - bizguard check "$@" --json >"$out/decision.json" || true
-    - mkdir .bizguard-ci && cp "$out/decision.json" "$(command -v bizguard)" .bizguard-ci/
-  artifacts: {paths: [.bizguard-ci/], expire_in: 1 day}
+    - mkdir .bizguard-ci && cp "$out/decision.json" "$out/pusher" "$(command -v bizguard)" .bizguard-ci/
+  artifacts: {paths: [.bizguard-ci/], expire_in: 14 days}
 
 bizguard-test:
   extends: .bizguard
@@ -39,7 +41,7 @@ bizguard-test:
 # After an approval, retry this job.
 bizguard:
   extends: .bizguard-trusted
-  needs: [bizguard-test]
+  needs: [bizguard-check, bizguard-test]
   script:
     - fingerprint="$(bizguard check "$@" --json | sed -n 's/^  "fingerprint".*"\(sha256.*\)",$/\1/p' || true)"
     - if [ -d "$out/reports" ]; then bizguard tests submit "$fingerprint" "$out"/reports/*.xml || true; fi

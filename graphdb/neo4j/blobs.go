@@ -49,6 +49,25 @@ func (j *Journal) HasBlobs(ctx context.Context, ids []string) (map[string]bool, 
 	return findBlobs(ctx, j, ids, `true`, func(any) bool { return true })
 }
 
+// ListBlobs implements journal.Blobs.
+func (j *Journal) ListBlobs(ctx context.Context) (ids []string, err error) {
+	rows, err := j.query(ctx, `MATCH (b:Blob {workspace: $workspace}) RETURN b.id`, nil)
+	for _, r := range rows {
+		ids = append(ids, unescape(r[0]))
+	}
+	return ids, err
+}
+
+// DeleteBlobs implements journal.Blobs.
+func (j *Journal) DeleteBlobs(ctx context.Context, ids []string) error {
+	for batch := range slices.Chunk(ids, batchBlobs) {
+		if _, err := j.query(ctx, blobsInKeys+` DELETE b`, params{"keys": j.keys(batch)}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func findBlobs[T any](ctx context.Context, j *Journal, ids []string, column string, read func(any) T) (map[string]T, error) {
 	found := map[string]T{}
 	for batch := range slices.Chunk(ids, batchBlobs) {

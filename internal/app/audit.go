@@ -49,6 +49,9 @@ type AuditRequest struct {
 
 // Audit verifies the journal.
 func (a *App) Audit(ctx context.Context, r AuditRequest) (Audit, error) {
+	if r.Anchor = strings.TrimPrefix(strings.ToLower(strings.Trim(r.Anchor, ". \r\n")), "sha256:"); r.Anchor != "" && (len(r.Anchor) != 64 || strings.Trim(r.Anchor, "0123456789abcdef") != "") {
+		return Audit{}, invalidRequest("an anchor is a whole hash of 64 digits, as an earlier audit printed it")
+	}
 	query := url.Values{"kind": {r.Kind}, "cursor": {strconv.FormatInt(r.Before, 10)}, "limit": {strconv.Itoa(r.Limit)}, "anchor": {r.Anchor}}
 	return onServer(ctx, a, http.MethodGet, "/audit?"+query.Encode(), nil, func() (Audit, error) {
 		audit := Audit{Entries: []AuditEntry{}, StaleWaivers: []approval.Waiver{}}
@@ -87,10 +90,10 @@ func (a *App) verify(ctx context.Context, anchor string, audit *Audit) error {
 	}
 	audit.Broken = "no entry has the hash " + anchor + ": the journal was cut short or rewritten"
 	return a.walkBack(ctx, journal.Filter{}, func(e journal.Entry) (bool, error) {
-		if e.Hash == anchor {
+		if strings.TrimPrefix(e.Hash, "sha256:") == anchor {
 			audit.Broken = ""
 		}
-		return e.Hash != anchor, nil
+		return audit.Broken != "", nil
 	})
 }
 

@@ -56,6 +56,9 @@ func (a *App) Check(ctx context.Context, r Request) (decide.Decision, error) {
 	var offline *problem.Problem
 	change, err := a.Change(r)
 	if err == nil {
+		r.Origin, err = a.originOf(r, change)
+	}
+	if err == nil {
 		remote, offline, err = a.judge(ctx, change, r.Origin)
 	} else if r.Diff != nil && a.server != "" && !a.serving {
 		// The files that the diff needs may be the server's alone.
@@ -80,6 +83,20 @@ func (a *App) Check(ctx context.Context, r Request) (decide.Decision, error) {
 		a.refreshPullRequest(ctx, r.Actor, decision.ChangeID)
 	}
 	return decision, err
+}
+
+// originOf adds the authors of the commits where they can matter: in CI, or on a team server.
+func (a *App) originOf(r Request, change source.Change) (*approval.Origin, error) {
+	if r.Base == "" {
+		return r.Origin, nil
+	}
+	if r.Origin == nil && a.server == "" {
+		if setting, _ := team.SettingOf(a.Workspace, change.Before); setting.URL == "" {
+			return nil, nil
+		}
+	}
+	addresses, err := a.Workspace.AuthorsSince(r.Base)
+	return r.Origin.WithAuthors(addresses), err
 }
 
 // conclude weighs an analysis against the journal, and records the decision with its inputs.

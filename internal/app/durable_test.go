@@ -137,3 +137,22 @@ func TestStoresOfFormat1Open(t *testing.T) {
 		t.Errorf("what was stored no longer lifts the change: %s", d.Summary)
 	}
 }
+
+func TestPruningKeepsWhatLaterDecisionsShare(t *testing.T) {
+	t.Setenv("BIZGUARD_HOME", t.TempDir())
+	a, ctx := openOn(t, t.TempDir()), t.Context()
+	check := func(daysAgo int, value string) string {
+		sure(a.Journal()).Now = func() time.Time { return sampleTime.AddDate(0, 0, -daysAgo) }
+		sure(0, os.WriteFile(filepath.Join(a.Workspace.Root, "Pay.java"), []byte("class Pay { int pay() { return 1; } }\n"), 0o600))
+		diff := "--- /dev/null\n+++ b/Rate.java\n@@ -0,0 +1 @@\n+class Rate { int rate = " + value + "; }\n"
+		return sure(a.Check(ctx, Request{Diff: []byte(diff)})).Fingerprint
+	}
+	old, recent := check(KeptDays+1, "1"), check(KeptDays-1, "2")
+	if p := sure(a.Prune(ctx, "operator", KeptDays, true)); p.Unused != 1 {
+		t.Errorf("%+v", p)
+	}
+	sure(0, os.Remove(filepath.Join(a.Workspace.Root, "Pay.java")))
+	if _, err := a.Replay(ctx, old); err == nil || len(sure(a.Replay(ctx, recent)).Differences) > 0 || sure(a.Audit(ctx, AuditRequest{Limit: 1})).Broken != "" {
+		t.Errorf("only the old decision may lose its inputs: %v", err)
+	}
+}

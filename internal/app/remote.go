@@ -52,13 +52,19 @@ func (a *App) judge(ctx context.Context, change source.Change, origin *approval.
 // One that serves a folder of its own, and not published repositories, gets the change as a diff.
 func (a *App) judgeOnNamedServer(ctx context.Context, setting team.Setting, change source.Change, origin *approval.Origin) (*decide.Decision, error) {
 	remote, err := a.propose(ctx, setting, change, origin)
-	if cause, _ := errors.AsType[problem.Problem](err); cause.Code != team.CodeNotPublished && cause.Code != workspace.CodeNeedsGit {
+	if !servesOneFolder(err) {
 		return remote, err
 	}
 	if len(change.Edits) == 0 {
 		return nil, nil
 	}
 	return a.postDiff(ctx, []byte(patch.Unified(change.Edits)), origin)
+}
+
+// servesOneFolder reports whether a proposal failed only for want of published repositories, on either side.
+func servesOneFolder(err error) bool {
+	cause, _ := errors.AsType[problem.Problem](err)
+	return cause.Code == team.CodeNotPublished || cause.Code == workspace.CodeNeedsGit
 }
 
 func (a *App) postDiff(ctx context.Context, diff []byte, origin *approval.Origin) (*decide.Decision, error) {

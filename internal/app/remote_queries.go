@@ -7,6 +7,7 @@ import (
 	"net/url"
 
 	"bizguard/graphdb"
+	"bizguard/ingest/patch"
 	"bizguard/ingest/source"
 	"bizguard/internal/problem"
 	"bizguard/internal/team"
@@ -64,25 +65,35 @@ func (a *App) Impact(ctx context.Context, r ImpactRequest) (ImpactReport, error)
 	}
 	return askServer(ctx, a, func(ctx context.Context, client *team.Client, report *ImpactReport) error {
 		if r.Symbol != "" {
-			return impactOfSymbol(ctx, client, r.Symbol, report)
+			return wholeImpact(ctx, client, http.MethodGet, url.Values{"symbol": {r.Symbol}}, nil, report)
 		}
-		change, err := a.Change(Request{Diff: r.Diff})
-		if err != nil {
+		diff := r.Diff
+		change, err := a.Change(Request{Diff: diff})
+		if err == nil {
+			if err = a.impactOfChange(ctx, client, change, report); !servesOneFolder(err) {
+				return err
+			}
+			diff = []byte(patch.Unified(change.Edits))
+		}
+		// As for a check, the files that a diff needs may be the server's alone.
+		if a.server == "" || diff == nil {
 			return err
 		}
-		return a.impactOfChange(ctx, client, change, report)
+		return wholeImpact(ctx, client, http.MethodPost, url.Values{}, diff, report)
 	}, here, func(report *ImpactReport) *[]graphdb.Unknown { return &report.Unknowns })
 }
 
-func impactOfSymbol(ctx context.Context, client *team.Client, symbol string, report *ImpactReport) error {
+// wholeImpact gathers the pages of an answer.
+func wholeImpact(ctx context.Context, client *team.Client, method string, params url.Values, body any, report *ImpactReport) error {
 	affected := []query.Affected{}
 	for cursor := "0"; cursor != ""; {
 		reply := struct {
 			*ImpactReport
 			Affected Page[query.Affected] `json:"affected"`
 		}{ImpactReport: report}
-		route := "/impact?" + url.Values{"symbol": {symbol}, "limit": {"1000"}, "cursor": {cursor}}.Encode()
-		if err := client.Call(ctx, http.MethodGet, route, nil, &reply); err != nil {
+		params.Set("limit", "1000")
+		params.Set("cursor", cursor)
+		if err := client.Call(ctx, method, "/impact?"+params.Encode(), body, &reply); err != nil {
 			return err
 		}
 		affected, cursor = append(affected, reply.Affected.Items...), reply.Affected.Next

@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"net/url"
 
@@ -11,6 +12,7 @@ import (
 	"bizguard/ingest"
 	"bizguard/ingest/source"
 	"bizguard/internal/identity"
+	"bizguard/internal/journal"
 	"bizguard/internal/problem"
 	"bizguard/internal/team"
 	"bizguard/internal/version"
@@ -85,6 +87,9 @@ func (a *App) openInputs(ctx context.Context, r stored) (store replay.Store, roo
 	registry, err := a.Registry()
 	if err == nil {
 		root, err = registry.Open(ctx, r.Inputs.Tree)
+	}
+	if errors.Is(err, journal.ErrNoBlob) {
+		err = problem.Problem{Code: replay.CodeInputsGone, Message: "the sources that the decision read were pruned", Remedy: "Replay a bundle that was exported before."}
 	}
 	return store, root, err
 }

@@ -109,10 +109,14 @@ func (a *App) testResults(ctx context.Context, analysis decide.Analysis) (all []
 // Whoever first has a change judged counts as its author.
 func (a *App) sighting(actor string, origin *approval.Origin, d decide.Decision, events []approval.Event) []journal.Draft {
 	stopped := slices.ContainsFunc(d.Findings, func(f policy.Finding) bool { return f.Decision != policy.Allow })
+	known := approval.Fold(d.ChangeID, events, a.now())
+	if origin != nil && origin.Inferred && (!stopped || !slices.ContainsFunc(origin.Authors, func(name string) bool { return !slices.Contains(known.Authors, name) })) {
+		return nil
+	}
 	if origin == nil && (!stopped || len(events) > 0 || actor == "") {
 		return nil
 	}
-	if known := approval.Fold(d.ChangeID, events, a.now()); origin != nil && reflect.DeepEqual(known.Origin, origin) && known.Judged == d.Fingerprint {
+	if origin != nil && reflect.DeepEqual(known.Origin, origin) && known.Judged == d.Fingerprint {
 		return nil
 	}
 	event := approval.Event{Act: approval.Act{Action: approval.Judged}, By: actor, Time: a.now(), Fingerprint: d.Fingerprint, Origin: origin}

@@ -54,7 +54,7 @@ func (a *App) RecordTests(ctx context.Context, who identity.Identity, fingerprin
 		if report.Vouch != "" {
 			run.Results, err = a.vouched(ctx, who, r, report)
 		} else {
-			run.Results, err = reported(who, r.Decision.RequiredTests, report)
+			run.Results, err = reported(who, r, report)
 		}
 		if err == nil {
 			run.Decision, err = a.recordResults(ctx, who.Name, r, run.Results)
@@ -63,7 +63,7 @@ func (a *App) RecordTests(ctx context.Context, who identity.Identity, fingerprin
 	})
 }
 
-func reported(who identity.Identity, required []query.Test, report TestReport) ([]evidence.Result, error) {
+func reported(who identity.Identity, r stored, report TestReport) ([]evidence.Result, error) {
 	if !who.Has(identity.CI) && !who.AtTerminal || who.Has(identity.Agent) {
 		return nil, problem.Problem{Code: approval.CodeForbidden, Message: "only the role " + identity.CI + " records test results"}
 	}
@@ -75,13 +75,26 @@ func reported(who identity.Identity, required []query.Test, report TestReport) (
 		report.Cases = append(report.Cases, cases...)
 	}
 	// A report cannot show that a test which does not exist has run.
-	results := evidence.Judge(required, report.Cases)
-	for i, t := range required {
+	results := evidence.Judge(r.Decision.RequiredTests, report.Cases)
+	var refused error
+	for i, t := range r.Decision.RequiredTests {
 		if len(t.Command) == 0 {
 			results[i] = evidence.Result{Test: t.Name, Dir: t.Dir, Outcome: evidence.NotRun, Detail: "no such test exists"}
+		} else if err := approval.MayActFor(who, r.repositoryOf(t)); err != nil && results[i].Outcome != evidence.NotRun {
+			results[i], refused = evidence.Result{Test: t.Name, Dir: t.Dir, Outcome: evidence.NotRun, Detail: err.Error()}, err
 		}
 	}
-	return results, nil
+	if slices.ContainsFunc(results, func(r evidence.Result) bool { return r.Outcome != evidence.NotRun }) {
+		return results, nil
+	}
+	return results, refused
+}
+
+func (r stored) repositoryOf(t query.Test) string {
+	if r.Inputs == nil {
+		return ""
+	}
+	return r.Inputs.RepositoryOf(cmp.Or(t.File, t.Dir))
 }
 
 func (a *App) vouched(ctx context.Context, who identity.Identity, r stored, report TestReport) ([]evidence.Result, error) {
@@ -90,7 +103,7 @@ func (a *App) vouched(ctx context.Context, who identity.Identity, r stored, repo
 		return nil, invalidRequest("vouching takes the name of a required test, and a note")
 	}
 	t := r.Decision.RequiredTests[at]
-	home := r.Inputs.RepositoryOf(cmp.Or(t.File, t.Dir))
+	home := r.repositoryOf(t)
 	if home == "" || slices.ContainsFunc(r.Decision.Checked.Files, func(f decide.File) bool { return r.Inputs.RepositoryOf(f.Path) == home }) {
 		return nil, invalidRequest("%s is in the changed repository, so it has to run", t.Name)
 	}
@@ -163,7 +176,7 @@ func (a *App) changeToTest(ctx context.Context, r TestRequest) (change source.Ch
 	if change, err = a.Change(r.Request); err == nil && r.Plan != nil {
 		return change, *r.Plan, nil
 	} else if err == nil {
-		if d, err = a.Check(ctx, Request{Change: &change, Actor: r.Actor, Origin: r.Origin}); err != nil || named(d.ChangeID) || named(d.Fingerprint) {
+		if d, err = a.Check(ctx, Request{Change: &change, Base: r.Base, Actor: r.Actor, Origin: r.Origin}); err != nil || named(d.ChangeID) || named(d.Fingerprint) {
 			return change, d, err
 		}
 	} else if r.ID == "" {

@@ -90,4 +90,8 @@ type Blobs interface {
 	GetBlobs(ctx context.Context, ids []string) (map[string][]byte, error)
 	// HasBlobs returns the set of the ids that are there.
 	HasBlobs(ctx context.Context, ids []string) (map[string]bool, error)
+	// ListBlobs returns every id, in any order.
+	ListBlobs(ctx context.Context) ([]string, error)
+	// DeleteBlobs removes those of the blobs that are there. After an error some may be gone.
+	DeleteBlobs(ctx context.Context, ids []string) error
 }

@@ -275,6 +275,29 @@ func (b *sqliteBackend) HasBlobs(ctx context.Context, ids []string) (map[string]
 	return findBlobs(ctx, b, ids, "1", func(*sqlite3.Stmt) bool { return true })
 }
 
+func (b *sqliteBackend) ListBlobs(ctx context.Context) (ids []string, err error) {
+	err = b.use(ctx, func() error {
+		return b.query(`SELECT id FROM blobs`, nil, func(row *sqlite3.Stmt) error {
+			ids = append(ids, row.ColumnText(0))
+			return nil
+		})
+	})
+	return ids, err
+}
+
+func (b *sqliteBackend) DeleteBlobs(ctx context.Context, ids []string) error {
+	return b.use(ctx, func() error {
+		return b.transact(func() error {
+			for _, id := range ids {
+				if err := b.query(`DELETE FROM blobs WHERE id = ?`, []any{id}, nil); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	})
+}
+
 func findBlobs[T any](ctx context.Context, b *sqliteBackend, ids []string, column string, read func(*sqlite3.Stmt) T) (map[string]T, error) {
 	found := map[string]T{}
 	return found, b.use(ctx, func() error {

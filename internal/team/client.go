@@ -14,6 +14,7 @@ import (
 	"os"
 	"slices"
 	"time"
+	"unicode/utf8"
 
 	"bizguard/decide"
 	"bizguard/decide/approval"
@@ -141,8 +142,10 @@ func (c *Client) sendChange(ctx context.Context, route, repository string, chang
 // Decide has a diff against the server's workspace judged.
 func (c *Client) Decide(ctx context.Context, diff []byte, origin *approval.Origin) (*decide.Decision, error) {
 	var body any = diff
-	if origin != nil {
+	if origin != nil && utf8.Valid(diff) {
 		body = map[string]any{"diff": string(diff), "origin": origin}
+	} else if origin != nil {
+		body = map[string]any{"diff": "", "diff_base64": diff, "origin": origin}
 	}
 	var decision decide.Decision
 	return c.decided(&decision, c.Call(ctx, http.MethodPost, "/decisions", body, &decision))

@@ -260,6 +260,8 @@ func TestAServerOfOneFolderAnswersAsALocalCheckDoes(t *testing.T) {
 	want := must(json.Marshal(must(w.open("whole", "").Check(t.Context(), request))))
 	for _, folder := range []string{"whole", "empty"} {
 		w.equal(string(must(json.Marshal(must(w.open(folder, w.server.URL).Check(t.Context(), request))))), string(want))
+		impact := must(w.open(folder, w.server.URL).Impact(t.Context(), app.ImpactRequest{Diff: request.Diff}))
+		w.equal(impact.Affected, fmt.Sprint(must(w.open("whole", "").Impact(t.Context(), app.ImpactRequest{Diff: request.Diff})).Affected))
 	}
 }
 

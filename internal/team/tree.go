@@ -34,7 +34,7 @@ func atRoot(path string) bool {
 	return path == codeowners || governance.Within(governance.Folder, path)
 }
 
-// Tree is a source.Tree of published repositories. Its ID opens it again, on any replica, for ever.
+// Tree is a source.Tree of published repositories. Its ID opens it again, on any replica, until it is pruned.
 type Tree struct {
 	Mounts []Mount
 
@@ -63,15 +63,22 @@ func (r *Registry) mounts(ctx context.Context) ([]Mount, error) {
 
 // Open returns the Tree that had an ID.
 func (r *Registry) Open(ctx context.Context, id string) (*Tree, error) {
+	mounts, err := r.mountsOf(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	return r.tree(ctx, mounts)
+}
+
+func (r *Registry) mountsOf(ctx context.Context, id string) (mounts []Mount, err error) {
 	data, err := r.journal.GetBlob(ctx, "sha256:"+id)
 	if err != nil {
 		return nil, err
 	}
-	var mounts []Mount
 	if err := json.Unmarshal(data, &mounts); err != nil {
 		return nil, fmt.Errorf("%s is not a set of repositories: %w", id, err)
 	}
-	return r.tree(ctx, mounts)
+	return mounts, nil
 }
 
 func (r *Registry) tree(ctx context.Context, mounts []Mount) (*Tree, error) {

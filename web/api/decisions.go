@@ -10,16 +10,21 @@ import (
 
 type decisionRequest struct {
 	diffBody
+	Bytes  []byte           `json:"diff_base64,omitempty" jsonschema:"Stands for the diff where that is not UTF-8."`
 	Origin *approval.Origin `json:"origin,omitempty" jsonschema:"The pull request and its authors. It takes the role ci."`
 }
 
 func decisionRoutes() []route {
 	return []route{
 		post("/decisions", "Judge a diff. Every verdict comes with status 200.", func(c *call, r decisionRequest) (decide.Decision, error) {
-			if err := r.Origin.From(c.who); err != nil {
+			origin, err := r.Origin.From(c.who)
+			if err != nil {
 				return decide.Decision{}, err
 			}
-			return c.app.Check(c.ctx, app.Request{Diff: []byte(r.Diff), Origin: r.Origin, Actor: c.who.Name})
+			if len(r.Bytes) > 0 {
+				r.setDiff(r.Bytes)
+			}
+			return c.app.Check(c.ctx, app.Request{Diff: []byte(r.Diff), Origin: origin, Actor: c.who.Name})
 		}),
 		get("/decisions", "List the recorded decisions, newest first.", listDecisions, paging...),
 		get("/decisions/{id}", "Get a decision by its fingerprint, or the newest for a change id.", func(c *call) (decide.Decision, error) {

@@ -2,6 +2,7 @@ package api
 
 import (
 	"bizguard/decide"
+	"bizguard/decide/approval"
 	"bizguard/internal/app"
 	"bizguard/internal/identity"
 	"bizguard/internal/problem"
@@ -19,13 +20,13 @@ func teamRoutes() []route {
 		}, paging...),
 		post(team.RepositoriesRoute, "Make a commit its repository's latest, unless that is newer. It takes the role ci.",
 			func(c *call, p team.Publication) (team.Outcome, error) {
-				if err := mayPublish(c.who); err != nil {
+				if err := mayPublish(c.who, p.Repository, p.Shared); err != nil {
 					return team.Outcome{}, err
 				}
 				return c.app.Publish(c.ctx, c.who.Name, p)
 			}),
 		remove(team.RepositoriesRoute+"/{name}", "Take a repository out of the workspace. It takes the role ci.", func(c *call) (team.Outcome, error) {
-			if err := mayPublish(c.who); err != nil {
+			if err := mayPublish(c.who, c.Param("name"), false); err != nil {
 				return team.Outcome{}, err
 			}
 			return c.app.Withdraw(c.ctx, c.who.Name, c.Param("name"))
@@ -48,9 +49,12 @@ func teamRoutes() []route {
 			return c.app.ImpactOfProposal(c.ctx, p)
 		}),
 		post(team.ProposalsRoute, "Judge edits to one repository, on their own base and beside the others' latest commits.",
-			func(c *call, p team.Proposal) (decide.Decision, error) {
-				if err := p.Origin.From(c.who); err != nil {
-					return decide.Decision{}, err
+			func(c *call, p team.Proposal) (d decide.Decision, err error) {
+				if p.Origin, err = p.Origin.From(c.who); err == nil && p.Origin != nil {
+					err = approval.MayActFor(c.who, p.Repository)
+				}
+				if err != nil {
+					return d, err
 				}
 				return c.app.CheckProposal(c.ctx, c.who.Name, p)
 			}),
@@ -58,9 +62,13 @@ func teamRoutes() []route {
 }
 
 // mayPublish guards what everyone's changes are judged against. Only a server without authentication has a nameless caller.
-func mayPublish(who identity.Identity) error {
-	if who.Name == "" || who.Has(identity.CI) {
-		return nil
+func mayPublish(who identity.Identity, repository string, shared bool) error {
+	switch {
+	case who.Name != "" && !who.Has(identity.CI):
+		return problem.Problem{Code: "FORBIDDEN", Message: who.Name + " may not publish: that takes the role " + identity.CI}
+	case shared && len(who.Repositories) > 0:
+		return problem.Problem{Code: "FORBIDDEN", Message: who.Name + " is limited to some repositories, and so may not set the rules of all",
+			Remedy: "Leave out --shared: a repository that is shared stays so."}
 	}
-	return problem.Problem{Code: "FORBIDDEN", Message: who.Name + " may not publish: that takes the role " + identity.CI}
+	return approval.MayActFor(who, repository)
 }

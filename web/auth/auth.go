@@ -46,7 +46,7 @@ func (a *Authenticator) Identify(ctx context.Context, header string) (identity.I
 	sum := []byte(hash(secret))
 	for _, token := range a.Tokens {
 		if subtle.ConstantTimeCompare(sum, []byte(token.SHA256)) == 1 {
-			return identity.Identity{Name: token.Name, Roles: append([]string{}, token.Roles...)}, nil
+			return identity.Identity{Name: token.Name, Roles: append([]string{}, token.Roles...), Aliases: token.Aliases, Repositories: token.Repositories}, nil
 		}
 	}
 	if a.Issuer == "" || strings.Count(secret, ".") != 2 {
@@ -71,6 +71,12 @@ func (a *Authenticator) fromProvider(ctx context.Context, secret string) (identi
 	who := identity.Identity{Roles: []string{}}
 	if who.Name, _ = claims[cmp.Or(a.NameClaim, "sub")].(string); who.Name == "" || a.NameClaim == "email" && claims["email_verified"] == false {
 		return identity.Identity{}, fmt.Errorf("%w: the token has no verified %s", ErrRefused, cmp.Or(a.NameClaim, "sub"))
+	}
+	// An alias only ever bars its holder from signing, so it need not be verified.
+	for _, claim := range []string{"email", "preferred_username", "nickname"} {
+		if alias, _ := claims[claim].(string); alias != "" && alias != who.Name {
+			who.Aliases = append(who.Aliases, alias)
+		}
 	}
 	claim := claims[cmp.Or(a.GroupsClaim, "groups")]
 	groups, isList := claim.([]any)

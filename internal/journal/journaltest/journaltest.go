@@ -145,6 +145,10 @@ func blobs(t *testing.T, connect Connect) {
 	if got, err := reader.Blobs().GetBlobs(t.Context(), ids); err != nil || len(got) != 2 || !bytes.Equal(got["a"], text) {
 		t.Errorf("GetBlobs = %q, %v", got, err)
 	}
+	check(t, writer.Blobs().DeleteBlobs(t.Context(), []string{"a", "c"}))
+	if left, err := reader.Blobs().ListBlobs(t.Context()); err != nil || slices.Contains(left, "a") || !slices.Contains(left, "b") {
+		t.Errorf("ListBlobs = %q, %v", left, err)
+	}
 }
 
 // Each writer appends the number of entries that it saw, so a lost update shows as a repeat.

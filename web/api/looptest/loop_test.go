@@ -167,6 +167,21 @@ func TestAChangeCannotWeakenItsGate(t *testing.T) {
 	w.check(w.edit(test, "    @Test", "    @Test\n    void more() {\n        try { assertThat(1).isOne(); } catch (Error e) { throw e; }\n    }\n\n    @Test"), policy.Allow)
 }
 
+func TestABackstageOwnerIsAskedBeforeLosingAService(t *testing.T) {
+	w := newWorld(t, app.Options{})
+	const file = "merchant-service/catalog-info.yaml"
+	component := "apiVersion: backstage.io/v1alpha1\nkind: Component\nmetadata:\n  name: merchant-service\nspec:\n  lifecycle: beta\n  owner: group:default/search\n"
+	w.same("who is displaced", w.check(w.edit(file, "", component), policy.RequireApproval).RequiredApprovers, []string{"merchant"})
+	must(0, os.WriteFile(filepath.Join(w.options.Dir, file), []byte(component), 0o600))
+	w.check(w.edit(file, "beta", "production"), policy.Allow)
+	w.check(w.edit(file, "group:default/search", "search"), policy.Allow)
+	diff := w.edit(file, "default/search", "default/tills")
+	d := w.check(diff, policy.RequireApproval)
+	w.same("who must approve", d.RequiredApprovers, []string{"merchant", "search"})
+	w.same("approvals", w.act("merchant", d, approval.Approve)+w.act("outsider", d, approval.Approve), "")
+	w.check(diff, policy.Allow)
+}
+
 func TestAnEditedJournalLiftsNothing(t *testing.T) {
 	w, diff := newWorld(t, app.Options{}), sample("rename-status-field")
 	d := w.check(diff, policy.RequireApproval)
