@@ -9,11 +9,18 @@ import (
 
 // Brokers, as they stand in ids.
 const (
-	kafkaBroker  = "kafka"
-	rabbitBroker = "rabbitmq"
-	rocketBroker = "rocketmq"
-	jmsBroker    = "jms"
-	tramBroker   = "eventuate"
+	kafkaBroker      = "kafka"
+	rabbitBroker     = "rabbitmq"
+	rocketBroker     = "rocketmq"
+	jmsBroker        = "jms"
+	tramBroker       = "eventuate"
+	redisBroker      = "redis"
+	mqttBroker       = "mqtt"
+	natsBroker       = "nats"
+	pulsarBroker     = "pulsar"
+	sqsBroker        = "sqs"
+	serviceBusBroker = "servicebus"
+	axonBroker       = "axon"
 	// someBroker is behind a binder or connector that the build does not name.
 	someBroker = "stream"
 	inProcess  = "local"
@@ -26,6 +33,10 @@ const (
 	plain    form = ""
 	exchange form = "exchange"
 	pattern  form = "pattern"
+	// wildcard is a name that may have its broker's wildcards.
+	wildcard form = "wildcard"
+	// unfollowed is a name whose other side the source does not show.
+	unfollowed form = "unfollowed"
 )
 
 // destination is where messages are sent or read. Its name and key may have Holes.
@@ -122,6 +133,17 @@ func listed(inner locator) locator {
 				d.name = strings.TrimSpace(name)
 				all = append(all, d)
 			}
+		}
+		return all
+	}
+}
+
+// lastPart cuts a URL, an ARN or a path down to the name at its end.
+func lastPart(inner locator, separators string) locator {
+	return func(p *link.Program, s *link.Service) []destination {
+		all := inner(p, s)
+		for i, d := range all {
+			all[i].name = d.name[strings.LastIndexAny(d.name, separators)+1:]
 		}
 		return all
 	}

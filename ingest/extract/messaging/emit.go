@@ -102,7 +102,7 @@ func (out *emitter) emit(role link.Role, at place, to locator, payloads []carrie
 	services := at.runners()
 	for _, s := range services {
 		for _, d := range to(out.Program, s) {
-			if d.partial() || d.name == "" {
+			if d.partial() || d.name == "" || d.form == unfollowed {
 				unresolved = append(unresolved, d)
 			} else {
 				resolved = resolved || len(services) > 1
@@ -132,6 +132,10 @@ func unknownAt(role link.Role, at place, d destination) graphdb.Unknown {
 	message := "cannot tell where this message goes: "
 	if role == link.Consumes {
 		message = "cannot tell what this listens to: "
+	}
+	if d.form == unfollowed {
+		return graphdb.Unknown{Code: UnresolvedTopic, File: at.file(), Line: at.line, Node: at.member.ID(), Detail: d.label(),
+			Message: "messages are not followed through " + d.broker, Remedy: "Declare the link under edges in .bizguard/catalog.yaml."}
 	}
 	return graphdb.Unknown{Code: UnresolvedTopic, File: at.file(), Line: at.line, Node: at.member.ID(), Detail: d.label(), Message: message + d.label(),
 		Remedy: "Give the name in a constant or in configuration, or declare the link under edges in .bizguard/catalog.yaml."}

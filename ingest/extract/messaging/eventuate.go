@@ -40,7 +40,6 @@ var eventuate = framework{
 			return used
 		}},
 	},
-	declared: func(*link.Member) []end { return nil },
 }
 
 // tram locates a class of message on a channel. A nil or abstract one may be any.

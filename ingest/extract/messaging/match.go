@@ -33,6 +33,10 @@ func Producers(p *link.Program, consumer *link.Port) []*link.Port {
 		return nil
 	case d.broker == inProcess:
 		return eventProducers(p, consumer)
+	case d.broker == axonBroker:
+		return slices.DeleteFunc(p.Ports(sendKey(d.name)), func(sent *link.Port) bool { return destinationOf(sent).broker != axonBroker })
+	case d.form == unfollowed:
+		return nil
 	case d.broker == rabbitBroker:
 		return routing{p, map[[3]string]bool{}}.into(d)
 	}
@@ -50,6 +54,11 @@ func Consumers(p *link.Program, producer *link.Port) []*link.Port {
 func sendsTo(p *link.Program, d destination, accepts func(destination) bool) []*link.Port {
 	fits := func(name string) bool { return overlap(name, d.name) }
 	var candidates []*link.Port
+	if d.form == wildcard {
+		if expression, ok := wildcards(d); ok {
+			d.form, d.name = pattern, expression
+		}
+	}
 	switch {
 	case d.form == pattern:
 		expression, err := regexp.Compile("^(?:" + strings.ReplaceAll(d.name, link.Hole, ".*") + ")$")
@@ -67,6 +76,20 @@ func sendsTo(p *link.Program, d destination, accepts func(destination) bool) []*
 		sameBroker := sent.broker == d.broker || sent.broker == someBroker || d.broker == someBroker
 		return port.Node == "" || port.Via != Message || !sameBroker || !fits(sent.name) || !accepts(sent)
 	})
+}
+
+// wildcards writes a name as a regular expression, and reports whether it has any of its broker's wildcards.
+func wildcards(d destination) (string, bool) {
+	meanings := []string{`\*`, `.*`, `\?`, `.`}
+	switch d.broker {
+	case mqttBroker:
+		meanings = []string{`\+`, `[^/]*`, `/#`, `(?:/.*)?`, `#`, `.*`}
+	case natsBroker:
+		meanings = []string{`\*`, `[^.]+`, `>`, `.+`}
+	}
+	literal := regexp.QuoteMeta(d.name)
+	expression := strings.NewReplacer(meanings...).Replace(literal)
+	return expression, expression != literal
 }
 
 // overlap reports whether two texts may be equal once their Holes are filled. Two that both have Holes must be alike.

@@ -9,12 +9,12 @@
 // that reach it, and gives it a Consumes edge and a port for each. So the two ends of a
 // conversation always share a node, and a subscription that nothing reaches keeps its own.
 //
-// Not modelled: Redis, MQTT and cloud queues, Spring Integration flows, JMS and SQL selectors, and
+// Not modelled: Redis lists as queues, JMS and SQL selectors, and
 // which cluster or virtual host a service connects to.
 package messaging
 
 import (
-	"slices"
+	"sync"
 
 	"bizguard/ingest/facts"
 	"bizguard/ingest/link"
@@ -41,7 +41,7 @@ var Extractor = link.Extractor{Name: "messaging", Link: note, Join: join, Trace:
 // framework is how one library is used.
 type framework struct {
 	calls []callRule
-	// declared returns the ends that a member's annotations or signature make. It evaluates nothing until they are asked.
+	// declared, if set, returns the ends that a member's annotations or signature make. It evaluates nothing until they are asked.
 	declared func(*link.Member) []end
 }
 
@@ -75,7 +75,19 @@ type end struct {
 	payload *link.Type
 }
 
-var frameworks = []*framework{&kafka, &rabbit, &rocket, &jms, &stream, &channels, &eventuate, &events}
+var frameworks = []*framework{&kafka, &rabbit, &rocket, &jms, &stream, &channels, &eventuate, &events, &redis, &mqtt, &nats, &pulsar, &cloud, &axon, &integration}
+
+var rulesByMethod = sync.OnceValue(func() map[string][]*callRule {
+	rules := map[string][]*callRule{}
+	for _, f := range frameworks {
+		for i, rule := range f.calls {
+			for _, method := range rule.methods {
+				rules[method] = append(rules[method], &f.calls[i])
+			}
+		}
+	}
+	return rules
+})
 
 // ruleFor returns the rule that a call falls under, or nil.
 func ruleFor(b *link.Body, call *facts.Node) *callRule {
@@ -83,18 +95,15 @@ func ruleFor(b *link.Body, call *facts.Node) *callRule {
 	if call.Op == facts.New {
 		name = constructor
 	}
-	for _, f := range frameworks {
-		for i := range f.calls {
-			rule := &f.calls[i]
-			if !slices.Contains(rule.methods, name) || call.Op == facts.MethodRef && rule.role == link.Consumes {
-				continue
-			}
-			if call.Op == facts.New && b.TypeOf(call).Is(rule.types...) {
-				return rule
-			}
-			if call.Op != facts.New && !b.Target(call).InWorkspace() && receiverOf(b, call).Is(rule.types...) {
-				return rule
-			}
+	for _, rule := range rulesByMethod()[name] {
+		if call.Op == facts.MethodRef && rule.role == link.Consumes {
+			continue
+		}
+		if call.Op == facts.New && b.TypeOf(call).Is(rule.types...) {
+			return rule
+		}
+		if call.Op != facts.New && !b.Target(call).InWorkspace() && receiverOf(b, call).Is(rule.types...) {
+			return rule
 		}
 	}
 	return nil
@@ -111,12 +120,17 @@ func declaredEnds(m *link.Member) []end {
 	if m.IsField() {
 		return channels.declared(m)
 	}
+	if m.Decl.Kind == facts.Constructor {
+		return axon.declared(m)
+	}
 	if m.Decl.Kind != facts.Method || m.Has(facts.Generated) {
 		return nil
 	}
 	var ends []end
 	for _, f := range frameworks {
-		ends = append(ends, f.declared(m)...)
+		if f.declared != nil {
+			ends = append(ends, f.declared(m)...)
+		}
 	}
 	return ends
 }

@@ -95,7 +95,7 @@ func namesWithin(x link.Expr, depth int) []string {
 		parts = made.Args()[:1]
 	case slices.Contains([]string{"of", "asList", "singleton", "singletonList", "newArrayList"}, name):
 		parts = made.Args()
-	case slices.Contains([]string{"getName", "getActualName", "getQueue", "getQueueName", "getTopicName", "split"}, name), name == "name" && len(made.Args()) == 0:
+	case slices.Contains([]string{"getName", "getActualName", "getQueue", "getQueueName", "getTopicName", "split"}, name), (name == "name" || name == "getTopic") && len(made.Args()) == 0:
 		parts = made.Kids[:1]
 	default:
 		call, ok := chained(made, func(call link.Expr) bool {
