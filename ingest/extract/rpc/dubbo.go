@@ -58,6 +58,9 @@ func linkDubbo(u *link.Unit) {
 			}
 		}
 	}
+	if usesDubbo(u.Program) {
+		linkDubboAPI(u)
+	}
 	if usesDubbo(u.Program) && slices.ContainsFunc(u.Bodies(), func(b *link.Body) bool {
 		return slices.ContainsFunc(b.Calls, func(call *facts.Node) bool { return mayBeProxy(b, call) })
 	}) {

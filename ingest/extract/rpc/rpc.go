@@ -4,7 +4,7 @@
 // Requests, and an edge to each method that it may reach, or else an unknown. A port's Address is
 // SERVICE/METHOD, as in shop.Orders/Pay.
 //
-// Not modelled: Dubbo's generic calls and ReferenceConfig, and gRPC calls made without a stub.
+// Not modelled: gRPC calls made without a stub.
 package rpc
 
 import (

@@ -13,6 +13,8 @@ var (
 	grpc string
 	//go:embed testdata/dubbo.txtar
 	dubbo string
+	//go:embed testdata/dubbo_api.txtar
+	dubboAPI string
 )
 
 func TestGRPC(t *testing.T) {
@@ -22,3 +24,5 @@ func TestGRPC(t *testing.T) {
 }
 
 func TestDubbo(t *testing.T) { ingesttest.Want(t, dubbo, graphdb.Requests) }
+
+func TestDubboSetUpInCode(t *testing.T) { ingesttest.Want(t, dubboAPI, graphdb.Requests) }
