@@ -202,7 +202,7 @@ func (s sender) emit(from *link.Service, verb string, d destination) {
 	case d.external:
 		to(DeclareExternal(s.Unit, d.host, file, s.line))
 	default:
-		if unknown := d.unknown(verb, port.Method, file, s.line); s.first(unknown) {
+		if unknown := d.unknown(verb, port.Method, file, s.line); s.first(unknown.Message) {
 			s.Unknown(unknown)
 		}
 		to("")

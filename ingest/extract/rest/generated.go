@@ -97,12 +97,37 @@ func generatedServer(u *link.Unit, c *link.Class) {
 
 // generatedCall returns the operation that a call on a generated client stands for.
 func generatedCall(b *link.Body, call *facts.Node) (described, bool) {
+	if d, ok := kiotaCall(b, call); ok {
+		return d, true
+	}
 	t := b.Receiver(call)
 	if call.Op == facts.New || t == nil || b.Target(call) != nil || b.IsType(call.Kids[0]) || t.Class.InWorkspace() && !t.Class.IsInterface() ||
 		generatedAncestor(t.Class, "Api", "ApiClient") == nil || t.Class.Simple == "ApiClient" {
 		return described{}, false
 	}
 	return describedAs(b.Class, strings.TrimSuffix(call.Text, "WithHttpInfo"))
+}
+
+// kiotaCall reads a call on a request builder of Kiota's, whose method is the verb and whose constructor holds the URL's template.
+func kiotaCall(b *link.Body, call *facts.Node) (described, bool) {
+	const builder = "com.microsoft.kiota.BaseRequestBuilder"
+	if !slices.ContainsFunc(verbs, func(verb string) bool { return strings.EqualFold(verb, call.Text) }) || !b.Target(call).InWorkspace() ||
+		!b.Receiver(call).Is(builder) || b.Class.Type().Is(builder) {
+		return described{}, false
+	}
+	for _, m := range b.Receiver(call).Class.Members() {
+		if m.Decl.Kind != facts.Constructor || m.Body() == nil {
+			continue
+		}
+		for _, n := range m.Body().Nodes() {
+			if template, ok := strings.CutPrefix(n.Text, "{+baseurl}"); ok && n.Op == facts.String {
+				template, _, _ = strings.Cut(template, "{?")
+				template, _, _ = strings.Cut(template, "?")
+				return described{verb: strings.ToUpper(call.Text), path: template}, true
+			}
+		}
+	}
+	return described{}, false
 }
 
 func isGeneratedCall(b *link.Body, call *facts.Node) bool {

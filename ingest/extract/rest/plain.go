@@ -8,7 +8,7 @@ import (
 	"bizguard/ingest/link"
 )
 
-// plainCall recognises where the JDK's clients, Apache's, OkHttp, Vert.x, Hutool and Unirest are given a URL.
+// plainCall recognises where the JDK's clients, Apache's, OkHttp, Vert.x, Hutool, Unirest and Spring's ProxyExchange are given a URL.
 // They send bytes, so the call has no types.
 func plainCall(b *link.Body, call *facts.Node) (url *facts.Node, verb string) {
 	if call.Op == facts.MethodRef {
@@ -34,6 +34,8 @@ func plainCall(b *link.Body, call *facts.Node) (url *facts.Node, verb string) {
 	case "uri", "newBuilder", "url":
 		if t := b.ChainType(call.Kids[0]); from(t, "java.net.http.HttpRequest") || from(t, "okhttp3.Request") || t != nil && t.Class.Name == "Request.Builder" {
 			return args[0], ""
+		} else if t.Is("ProxyExchange") {
+			return args[0], AnyVerb
 		}
 	case "get", "post", "put", "delete", "patch", "createGet", "createPost", "downloadBytes", "downloadString", "downloadFile":
 		if t := b.Receiver(call); b.IsType(call.Kids[0]) && (from(t, "cn.hutool.http.") || t.Is("Unirest")) {
