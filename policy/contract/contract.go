@@ -53,6 +53,7 @@ func run(in *policy.Input) []policy.Finding {
 		c.payloads(node, was, now)
 	}
 	c.callsToNothing(stranded)
+	c.addresses()
 	c.descriptions(nodes)
 	c.protobuf()
 	c.avro()

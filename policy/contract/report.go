@@ -167,6 +167,8 @@ func remedy(i incident) string {
 	switch i.code {
 	case endpointRemoved, operationRemoved:
 		return "Keep serving the old one beside the new until every client has moved."
+	case addressChanged:
+		return "Keep the name and the port, or move the clients in the same change."
 	case topicRemoved:
 		return "Publish to both the old and the new until every consumer has moved."
 	case noSuchOperation:
@@ -193,6 +195,7 @@ func remedy(i incident) string {
 const (
 	endpointRemoved  = "ENDPOINT_REMOVED"
 	operationRemoved = "OPERATION_REMOVED"
+	addressChanged   = "ADDRESS_CHANGED"
 	topicRemoved     = "TOPIC_REMOVED"
 	noSuchOperation  = "NO_SUCH_OPERATION"
 	unresolvedCall   = "UNRESOLVED_CALL"

@@ -147,11 +147,26 @@ func (r resolver) named(host string) []*link.Service {
 	})
 }
 
+// Ports returns those that a service listens on, in all its environments.
+func Ports(p *link.Program, s *link.Service) []string {
+	return p.ExpandAll(s, "${server.port:${quarkus.http.port:8080}}")
+}
+
+// Registered returns the name under which a registry knows a service, or "" if it uses none.
+func Registered(p *link.Program, s *link.Service) string {
+	if !slices.ContainsFunc(p.Project().Modules, func(m *link.Module) bool {
+		return slices.Contains(s.Modules, m.Dir) && (m.Uses("eureka") || m.Uses("-discovery"))
+	}) {
+		return ""
+	}
+	return p.Expand(s, "${spring.cloud.nacos.discovery.service:${spring.cloud.consul.discovery.service-name:${spring.application.name:}}}")
+}
+
 func (r resolver) listening(port string) []*link.Service {
 	type key string
 	return link.Memo(r.Program, key(port), func() []*link.Service {
 		return r.servicesWhere(func(s *link.Service) bool {
-			return slices.Contains(r.ExpandAll(s, "${server.port:${quarkus.http.port:8080}}"), port) ||
+			return slices.Contains(Ports(r.Program, s), port) ||
 				slices.ContainsFunc(r.Deployments(s), func(d link.Deployment) bool { return slices.Contains(d.Ports, port) })
 		})
 	})
