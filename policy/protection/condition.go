@@ -26,13 +26,14 @@ type widening struct {
 
 // ordinary leaves out of a condition the exceptions that no source shows.
 func (c *comparison) ordinary(cond logic.Cond, handling bool) logic.Cond {
-	raises := func(atom *logic.Term) bool {
-		return atom.Kind == logic.Raises || atom.Kind == logic.Instance && atom.Args[0].Kind == logic.Raises
-	}
 	if calm := c.assume(cond, raises); calm != logic.False && !handling {
 		return calm
 	}
 	return c.Forget(cond, raises)
+}
+
+func raises(atom *logic.Term) bool {
+	return atom.Kind == logic.Raises || atom.Kind == logic.Instance && atom.Args[0].Kind == logic.Raises
 }
 
 // assume makes the chosen atoms false.
@@ -89,6 +90,15 @@ func (c *comparison) explain(example logic.Example, goal logic.Cond) (widening, 
 	w := widening{example: example}
 	w.throws = c.Holds(c.before.Refusal, example) || slices.ContainsFunc(c.before.Throws, func(t flow.Throw) bool { return c.Holds(t.When, example) })
 	turn, turned := c.before.TurnAway(c.Space, example, goal)
+	if !turned { // the goal ignores unseen exceptions, but the answer of a helper that catches them does not
+		calm := goal
+		for _, atom := range c.before.index(c.Space).atoms {
+			if (raises(atom) || atom.Kind == logic.Fails) && !example[atom] {
+				calm = c.Without(calm, c.Atom(atom))
+			}
+		}
+		turn, turned = c.before.TurnAway(c.Space, example, calm)
+	}
 	for _, e := range c.before.Events {
 		if turned && e.Index >= turn.Before {
 			break
