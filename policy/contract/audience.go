@@ -116,9 +116,8 @@ func (c *check) hiding(was *link.Port) []graphdb.Unknown {
 		if u.Code == rest.UnresolvedURL {
 			return was.Via == wire.HTTP && rest.MayReach(u.Detail, was)
 		}
-		listens := func(port *link.Port) bool { return port.Role == link.Consumes && port.Via == wire.Message }
-		start, _, _ := strings.Cut(u.Detail, "{}")
-		return was.Via == wire.Message && u.Node != "" && slices.ContainsFunc(c.Before.Ports(u.Node), listens) && strings.HasPrefix(was.Address, start)
+		listens := func(port *link.Port) bool { return port.Role == link.Consumes && messaging.MayHear(port, was) }
+		return was.Via == wire.Message && u.Node != "" && slices.ContainsFunc(c.Before.Ports(u.Node), listens)
 	})
 }
 

@@ -21,6 +21,8 @@ const (
 	sqsBroker        = "sqs"
 	serviceBusBroker = "servicebus"
 	axonBroker       = "axon"
+	// integrationBroker stands for whichever one an adapter of Spring Integration leads to.
+	integrationBroker = "spring-integration"
 	// someBroker is behind a binder or connector that the build does not name.
 	someBroker = "stream"
 	inProcess  = "local"

@@ -16,4 +16,4 @@ var integration = framework{calls: []callRule{
 		"PubSubInboundChannelAdapter", "SqsMessageDrivenChannelAdapter", "RedisInboundChannelAdapter"}, []string{constructor}, adapter},
 }}
 
-func adapter(link.Expr) usage { return usage{to: at("spring-integration", unfollowed, unknownName)} }
+func adapter(link.Expr) usage { return usage{to: at(integrationBroker, unfollowed, unknownName)} }

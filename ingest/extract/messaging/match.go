@@ -50,6 +50,18 @@ func Consumers(p *link.Program, producer *link.Port) []*link.Port {
 	return slices.DeleteFunc(p.Ports(producer.Node), func(port *link.Port) bool { return port.Role != link.Consumes })
 }
 
+// MayHear reports whether a listener whose name is not wholly known could be reached by a send.
+func MayHear(listener, producer *link.Port) bool {
+	d, sent := destinationOf(listener), destinationOf(producer)
+	start, _, _ := strings.Cut(d.name, link.Hole)
+	return listener.Via == Message && sameBroker(d, sent) && (d.form == unfollowed || strings.HasPrefix(sent.name, start))
+}
+
+func sameBroker(a, b destination) bool {
+	open := func(d destination) bool { return d.broker == someBroker || d.broker == integrationBroker }
+	return a.broker == b.broker || open(a) || open(b)
+}
+
 // sendsTo returns the sends on a broker whose name may be that of d.
 func sendsTo(p *link.Program, d destination, accepts func(destination) bool) []*link.Port {
 	fits := func(name string) bool { return overlap(name, d.name) }
@@ -73,8 +85,7 @@ func sendsTo(p *link.Program, d destination, accepts func(destination) bool) []*
 	}
 	return slices.DeleteFunc(candidates, func(port *link.Port) bool {
 		sent := destinationOf(port)
-		sameBroker := sent.broker == d.broker || sent.broker == someBroker || d.broker == someBroker
-		return port.Node == "" || port.Via != Message || !sameBroker || !fits(sent.name) || !accepts(sent)
+		return port.Node == "" || port.Via != Message || !sameBroker(sent, d) || !fits(sent.name) || !accepts(sent)
 	})
 }
 

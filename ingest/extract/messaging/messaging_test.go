@@ -50,3 +50,21 @@ func TestNamed(t *testing.T) {
 		}
 	}
 }
+
+func TestAnUnknownListenerHearsOnlyItsOwnBroker(t *testing.T) {
+	p := ingesttest.Link(t, ingesttest.Files(`
+-- Bus.java --
+class Bus {
+  KafkaTemplate<String, String> kafka;
+  void send() { kafka.send("orders", "1"); }
+  @KafkaListener(topics = "${unset}") void kafka(String m) {}
+  @SqsListener("${unset}") void queue(String m) {}
+}`)).Program()
+	var hears []bool
+	for _, listener := range p.AllPorts(link.Consumes, messaging.Message) {
+		hears = append(hears, messaging.MayHear(listener, p.AllPorts(link.Publishes, messaging.Message)[0]))
+	}
+	if !slices.Equal(hears, []bool{true, false}) {
+		t.Errorf("hears = %v", hears)
+	}
+}

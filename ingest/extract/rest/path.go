@@ -148,7 +148,7 @@ func parseAddress(url string) address {
 // String leaves out the query and any password.
 func (a address) String() string {
 	switch {
-	case a.host == "" || a.host == link.Hole:
+	case a.host == "" || a.host == link.Hole && (a.port == "" || a.port == link.Hole):
 		return strings.TrimSuffix("{}"+readable(a.path), "/")
 	case a.port != "":
 		return readable("http://" + a.host + ":" + a.port + a.path)
