@@ -74,6 +74,9 @@ func namesWithin(x link.Expr, depth int) []string {
 		return unknownName
 	}
 	if x.StaticType().Is("String") {
+		if _, ok := seek(x, setBySubclass); ok {
+			return unknownName
+		}
 		if values := x.Strings(); !slices.Contains(values, link.Hole) {
 			return values
 		}
@@ -112,6 +115,17 @@ func namesWithin(x link.Expr, depth int) []string {
 		names = append(names, namesWithin(made.At(part), depth+1)...)
 	}
 	return names
+}
+
+// setBySubclass holds where a shared library reads a field of some object of an abstract class.
+// One service's subclass may be all that is seen to set it, and its value is not that of the other services.
+func setBySubclass(x link.Expr) bool {
+	b := x.Body()
+	if x.Op != facts.Call || b.Variable(x.Kids[0]) == nil || len(b.Class.File.Services()) < 2 {
+		return false
+	}
+	getter := b.Target(x.Node)
+	return getter.InWorkspace() && getter.Decl.Gets != "" && b.Receiver(x.Node).Class.Decl.Has(facts.Abstract)
 }
 
 // configured returns what a setter gives to the object that a call is made on, in the calling

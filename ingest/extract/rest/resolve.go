@@ -155,7 +155,7 @@ func Ports(p *link.Program, s *link.Service) []string {
 // Registered returns the name under which a registry knows a service, or "" if it uses none.
 func Registered(p *link.Program, s *link.Service) string {
 	if !slices.ContainsFunc(p.Project().Modules, func(m *link.Module) bool {
-		return slices.Contains(s.Modules, m.Dir) && (m.Uses("eureka") || m.Uses("-discovery"))
+		return slices.Contains(s.Modules, m.Dir) && (p.Uses(m, "eureka") || p.Uses(m, "-discovery"))
 	}) {
 		return ""
 	}
