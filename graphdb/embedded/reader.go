@@ -74,10 +74,12 @@ func among[S ~string](names []S) func(S) bool {
 		return func(name S) bool { return slices.Contains(names, name) }
 	}
 	set := make(map[S]bool, len(names))
+	// Ids are long, and most are told apart without being hashed.
+	var lengths [256]bool
 	for _, name := range names {
-		set[name] = true
+		set[name], lengths[byte(len(name))] = true, true
 	}
-	return func(name S) bool { return set[name] }
+	return func(name S) bool { return lengths[byte(len(name))] && set[name] }
 }
 
 // Nodes returns those of the ids that are declared, by id.
