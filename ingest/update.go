@@ -83,8 +83,6 @@ func (u *update) run(tree source.Tree, hashes map[string]string) (*Snapshot, err
 	return &Snapshot{State: state.At(u.view, link.Linked, false), Relinked: sorted(u.relinked), linked: len(dirty), view: u.view}, u.view.Err()
 }
 
-func cores() int { return min(runtime.GOMAXPROCS(0), runtime.NumCPU()) }
-
 func sorted[T ~string | ~uint32](items []T) []T {
 	slices.Sort(items)
 	return slices.Compact(slices.Clone(items))
@@ -130,7 +128,7 @@ func (u *update) parse(tree source.Tree, hashes map[string]string) ([]string, er
 	queue := make(chan file, 64)
 	var workers sync.WaitGroup
 	var done atomic.Int64
-	for range min(cores(), len(present)) {
+	for range min(runtime.GOMAXPROCS(0), len(present)) {
 		workers.Go(func() {
 			for f := range queue {
 				u.store(f.path, Read(f.path, f.content))
@@ -174,7 +172,7 @@ const (
 func (u *update) link(state *link.State, stage link.Stage, paths []string) error {
 	group, ctx := errgroup.WithContext(u.ctx)
 	var next atomic.Int64
-	for range min(cores(), maxLinkers, 1+len(paths)/runLength) {
+	for range min(runtime.GOMAXPROCS(0), maxLinkers, 1+len(paths)/runLength) {
 		group.Go(func() (err error) {
 			program, path := state.Program(), ""
 			defer func() {

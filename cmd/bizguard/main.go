@@ -27,7 +27,7 @@ var commands []func(*globals) *cobra.Command
 func register(command func(*globals) *cobra.Command) { commands = append(commands, command) }
 
 func main() {
-	tuneRuntime()
+	paceCollector()
 	os.Exit(run())
 }
 

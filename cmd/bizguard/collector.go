@@ -16,12 +16,10 @@ const (
 	firstPercent = 100 * firstGoal / (4 << 20)
 )
 
-func tuneRuntime() {
+func paceCollector() {
 	if os.Getenv("GOGC") == "" {
 		setPace(firstPercent)
 	}
-	// While no processor is idle, the scheduler takes one from every call into the parser, and then polls for the next.
-	runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 1)
 }
 
 // setPace sets the collector's percentage, and the next one after each collection.
