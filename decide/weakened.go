@@ -35,7 +35,9 @@ func weakenedTests(s Subject, in *policy.Input, reaching []string, required []qu
 		var test query.Test
 		var how string
 		if file := cmp.Or(e.OldPath, e.NewPath); ingest.IsSource(file) && link.IsTestPath(file) {
-			test, how = weakenedCode(s, in, e, guarded())
+			if test, how = weakenedCode(s, in, e, guarded()); how == "" {
+				test, how = shadowing(in, e, required)
+			}
 		} else {
 			test, how = alteredRunner(e, required)
 		}
@@ -119,6 +121,27 @@ func testCodeUsing(p *link.Program, file string) map[string]bool {
 		}
 	}
 	return users
+}
+
+// shadowing returns a test that would run a new class of test code in place of the real one, which comes later on the class path.
+func shadowing(in *policy.Input, e source.Edit, tests []query.Test) (query.Test, string) {
+	file := in.After.File(e.NewPath)
+	if file == nil || e.OldPath == e.NewPath || !file.Test || path.Ext(file.Path) != ".java" {
+		return query.Test{}, ""
+	}
+	at := slices.IndexFunc(tests, func(t query.Test) bool {
+		return t.File != "" && in.After.Project().ModuleOf(t.File).Dir == file.Module.Dir
+	})
+	for _, class := range file.Classes {
+		isReal := func(other *link.Class) bool {
+			return other.Name == class.Name && !other.File.Test && (other.File.Module.Dir == file.Module.Dir || slices.Contains(file.Module.TestVisible, other.File.Module.Dir))
+		}
+		isLibrary := func(prefix string) bool { return strings.HasPrefix(class.Name, prefix) }
+		if at >= 0 && (slices.ContainsFunc(in.Before.Classes(class.Name), isReal) || slices.ContainsFunc([]string{"org.junit.", "org.assertj.", "org.hamcrest.", "org.mockito."}, isLibrary)) {
+			return tests[at], "gives it a stand-in for " + class.Name
+		}
+	}
+	return query.Test{}, ""
 }
 
 // alteredRunner returns a test whose build or script an edit alters, so that its report may not mean what it did.

@@ -41,19 +41,32 @@ type Symbol struct {
 // Relinked lists the files whose share of the graph differs.
 func ChangedSymbols(before, after *link.Program, edits []source.Edit, relinked []string) []Symbol {
 	c := changes{before: before, after: after, found: map[string]Symbol{}, lenient: map[[2]*link.File]*facts.Digester{}}
-	was, is := map[string]declared{}, map[string]declared{}
+	was, is := newDeclarations(), newDeclarations()
 	paths := slices.Clone(relinked)
 	for _, edit := range edits {
 		old, now := before.File(edit.OldPath), after.File(edit.NewPath)
-		declarations(old, was)
-		declarations(now, is)
+		was.add(old)
+		is.add(now)
 		c.document(edit, old, now)
 		paths = append(paths, edit.OldPath, edit.NewPath)
 	}
-	c.code(was, is)
+	c.code(was.production, is.production)
+	homes := map[string]string{}
+	for id := range c.found {
+		if d := cmp.Or(is.production[id], was.production[id]); d.class != nil {
+			homes[id] = d.class.File.Path
+		}
+	}
+	c.code(was.test, is.test)
 	slices.Sort(paths)
 	c.graph(slices.Compact(paths))
-	return c.symbols()
+	symbols := c.symbols()
+	for i, s := range symbols {
+		if s.Test && homes[s.ID] != "" {
+			symbols[i].Test, symbols[i].File = false, homes[s.ID]
+		}
+	}
+	return symbols
 }
 
 type changes struct {
@@ -95,9 +108,20 @@ type declared struct {
 	member *link.Member
 }
 
-func declarations(file *link.File, into map[string]declared) {
+// declarations keeps test code apart: a class there can have the id of a production class, and must not hide a change to it.
+type declarations struct{ production, test map[string]declared }
+
+func newDeclarations() declarations {
+	return declarations{map[string]declared{}, map[string]declared{}}
+}
+
+func (d declarations) add(file *link.File) {
 	if file == nil {
 		return
+	}
+	into := d.production
+	if file.Test {
+		into = d.test
 	}
 	digester := facts.NewDigester(file.Facts)
 	for _, class := range file.Classes {

@@ -15,6 +15,7 @@ import (
 
 	"bizguard/bench/load/drive"
 	"bizguard/decide"
+	"bizguard/decide/approval"
 	"bizguard/fixtures"
 	"bizguard/internal/app"
 	"bizguard/internal/problem"
@@ -263,6 +264,15 @@ func TestAServerOfOneFolderAnswersAsALocalCheckDoes(t *testing.T) {
 		impact := must(w.open(folder, w.server.URL).Impact(t.Context(), app.ImpactRequest{Diff: request.Diff}))
 		w.equal(impact.Affected, fmt.Sprint(must(w.open("whole", "").Impact(t.Context(), app.ImpactRequest{Diff: request.Diff})).Affected))
 	}
+}
+
+func TestADiffWithAuthorsKeepsItsBytes(t *testing.T) {
+	served := t.TempDir()
+	w := newWorld(t, served)
+	w.ok(os.WriteFile(filepath.Join(served, "notes.txt"), []byte("caf\xe9\n"), 0o600))
+	client, diff := team.NewClient(w.server.URL, "build-token"), []byte("--- a/notes.txt\n+++ b/notes.txt\n@@ -1 +1 @@\n-caf\xe9\n+th\xe9\n")
+	d := must(client.Decide(t.Context(), diff, &approval.Origin{Authors: []string{"writer"}}))
+	w.equal([]any{d.Decision, d.Fingerprint}, fmt.Sprint([]any{policy.Allow, must(client.Decide(t.Context(), diff, nil)).Fingerprint}))
 }
 
 func TestQuestionsAboutTheGraphGoToTheServerToo(t *testing.T) {

@@ -34,6 +34,9 @@ func TestProviderTokens(t *testing.T) {
 	if who, err := a.Identify(t.Context(), header(key, nil)); err != nil || who.Name != "user-1" || !slices.Equal(who.Roles, []string{"merchant"}) {
 		t.Fatal(who, err)
 	}
+	if who, err := a.Identify(t.Context(), header(key, map[string]any{"email": "w@example.com"})); err != nil || !slices.Equal(who.Aliases, []string{"w@example.com"}) {
+		t.Fatal(who, err)
+	}
 	for name, bad := range map[string]string{
 		"another key": header(otherKey, nil), "another audience": header(key, map[string]any{"aud": "other"}),
 		"expired": header(key, map[string]any{"exp": 1}), "another issuer": header(key, map[string]any{"iss": "other"}),
