@@ -8,6 +8,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"bizguard/internal/atomicfile"
 	"bizguard/internal/home"
 )
 
@@ -36,13 +37,5 @@ func writeCache(file string, data []byte) {
 		return
 	}
 	_ = os.MkdirAll(filepath.Dir(file), 0o700)
-	temporary, err := os.CreateTemp(filepath.Dir(file), "new-")
-	if err != nil {
-		return
-	}
-	_, _ = temporary.Write(binary.LittleEndian.AppendUint64(data, xxhash.Sum64(data)))
-	_ = temporary.Close()
-	if os.Rename(temporary.Name(), file) != nil {
-		_ = os.Remove(temporary.Name())
-	}
+	_ = atomicfile.WriteCache(file, binary.LittleEndian.AppendUint64(data, xxhash.Sum64(data)))
 }

@@ -13,6 +13,7 @@ import (
 	"bizguard/ingest/governance"
 	"bizguard/ingest/source"
 	"bizguard/ingest/workspace"
+	"bizguard/internal/atomicfile"
 	"bizguard/policy/flow"
 	"bizguard/policy/rules"
 )
@@ -189,14 +190,5 @@ func (a *App) setMode(rule governance.Rule, to governance.Mode) error {
 	if content, err = trial.WithMode(content, rule, to); err != nil {
 		return err
 	}
-	next, err := os.CreateTemp(filepath.Dir(file), ".promote-*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(next.Name())
-	_, err = next.Write(content)
-	if err := errors.Join(err, next.Chmod(info.Mode()), next.Sync(), next.Close()); err != nil {
-		return err
-	}
-	return os.Rename(next.Name(), file)
+	return atomicfile.Write(file, content, info.Mode())
 }

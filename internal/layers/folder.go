@@ -15,6 +15,8 @@ import (
 	"time"
 
 	"github.com/edsrzf/mmap-go"
+
+	"bizguard/internal/atomicfile"
 )
 
 // Folder keeps views by id, sharing their layers.
@@ -111,7 +113,7 @@ func (f Folder) Save(id string, v View) error {
 	if err != nil {
 		return err
 	}
-	return f.write(f.manifestPath(id), text)
+	return atomicfile.WriteCache(f.manifestPath(id), text)
 }
 
 // keep writes a layer unless its file is there, and marks it as in use for Prune.
@@ -125,28 +127,11 @@ func (f Folder) keep(l *layer) (string, error) {
 		sums = checksums(l.data)
 	}
 	name := rand.Text() + ".layer"
-	if err := f.write(f.path(name), l.data, sums); err != nil {
+	if err := atomicfile.WriteCache(f.path(name), l.data, sums); err != nil {
 		return "", err
 	}
 	l.file.Store(&name)
 	return name, nil
-}
-
-// write does not sync: after a crash the checksums tell, and all of this can be rebuilt.
-func (f Folder) write(path string, pieces ...[]byte) error {
-	file, err := os.CreateTemp(string(f), "*.partial")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	for _, piece := range pieces {
-		_, failed := file.Write(piece)
-		err = errors.Join(err, failed)
-	}
-	if err = errors.Join(err, file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), path)
 }
 
 func (f Folder) manifests() []manifest {
