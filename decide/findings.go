@@ -12,6 +12,7 @@ import (
 	"bizguard/ingest/format/config"
 	"bizguard/ingest/governance"
 	"bizguard/ingest/source"
+	"bizguard/internal/clip"
 	"bizguard/policy"
 )
 
@@ -139,10 +140,4 @@ func SafeLines(file string, content []byte) []string {
 	return lines
 }
 
-func shortened(line string) string {
-	const most = 200
-	if len(line) <= most {
-		return line
-	}
-	return strings.ToValidUTF8(line[:most], "") + "…"
-}
+func shortened(line string) string { return clip.Bytes(line, 200, "…") }

@@ -15,6 +15,7 @@ import (
 
 	"bizguard/guard/secrets"
 	"bizguard/ingest/source"
+	"bizguard/internal/clip"
 	"bizguard/internal/problem"
 	"bizguard/query"
 )
@@ -79,11 +80,7 @@ func (c junitCase) read() Case {
 
 // brief makes a test's output fit to show: one short line, without credentials.
 func brief(text string) string {
-	const most = 240
-	if text = strings.Join(strings.Fields(secrets.Mask(text)), " "); len(text) > most {
-		return strings.ToValidUTF8(text[:most], "") + "…"
-	}
-	return text
+	return clip.Bytes(strings.Join(strings.Fields(secrets.Mask(text)), " "), 240, "…")
 }
 
 // belongsTo compares dotted names, so that nested classes and parameterised runs count for what holds them.

@@ -8,6 +8,7 @@ import (
 
 	"bizguard/decide"
 	"bizguard/decide/approval"
+	"bizguard/internal/clip"
 	"bizguard/policy"
 	"bizguard/query"
 )
@@ -33,9 +34,7 @@ const Never policy.Verdict = "NEVER"
 // code is the only way that text from source or from people enters a report: in a code span, where
 // Markdown, HTML, mentions and links are all inert.
 func code(text string) string {
-	if text = strings.TrimSpace(Printable(text)); len(text) > maxSpan {
-		text = strings.ToValidUTF8(text[:maxSpan], "") + "…"
-	}
+	text = clip.Bytes(strings.TrimSpace(Printable(text)), maxSpan, "…")
 	fence := "`"
 	for strings.Contains(text, fence) {
 		fence += "`"

@@ -3,7 +3,8 @@ package host
 import (
 	"encoding/json"
 	"io"
-	"strings"
+
+	"bizguard/internal/clip"
 )
 
 // Reply is a hook's answer. The zero Reply is silence, which leaves the host's own permission flow as it is.
@@ -36,10 +37,7 @@ func (e Event) Answer(w io.Writer, r Reply) error {
 }
 
 func capped(text string) string {
-	if len(text) <= maxText {
-		return text
-	}
-	return strings.ToValidUTF8(text[:maxText], "") + "\n... (`bizguard check` lists all)"
+	return clip.Bytes(text, maxText, "\n... (`bizguard check` lists all)")
 }
 
 func specific(h Host, kind Kind, fields object) object {
