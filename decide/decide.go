@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"bizguard/decide/approval"
-	"bizguard/graphdb"
+	"bizguard/internal/lists"
 	"bizguard/internal/version"
 	"bizguard/policy"
 	"bizguard/query"
@@ -19,9 +19,9 @@ func Decide(a Analysis) Decision { return DecideWith(a, Recorded{}) }
 
 // DecideWith gives the first outcome that applies, from the gravest.
 func DecideWith(a Analysis, r Recorded) Decision {
-	d := Decision{Decision: policy.Allow, ChangeID: a.ChangeID(), Impact: a.Impact, Unknowns: orEmpty(a.Unknowns),
-		RequiredTests: orEmpty(a.RequiredTests), AdvisedTests: orEmpty(a.AdvisedTests), Checked: a.Checked, Recorded: r}
-	d.Findings = orEmpty(slices.Concat(FailedTests(a.RequiredTests, r.TestResults), a.Findings))
+	d := Decision{Decision: policy.Allow, ChangeID: a.ChangeID(), Impact: a.Impact, Unknowns: lists.OrEmpty(a.Unknowns),
+		RequiredTests: lists.OrEmpty(a.RequiredTests), AdvisedTests: lists.OrEmpty(a.AdvisedTests), Checked: a.Checked, Recorded: r}
+	d.Findings = lists.OrEmpty(slices.Concat(FailedTests(a.RequiredTests, r.TestResults), a.Findings))
 	recorded, _ := json.Marshal(r) // plain data
 	d.Fingerprint = digest(version.Engine(), a.Base, a.Edits, d.ChangeID, string(recorded))
 	if len(d.UnprovenTests()) > 0 {
@@ -137,13 +137,5 @@ func Count(n int, noun string) string {
 
 // distinct returns the items sorted, without repeats, and never nil.
 func distinct(items []string) []string {
-	return orEmpty(slices.Compact(slices.Sorted(slices.Values(items))))
-}
-
-// orEmpty keeps null out of the JSON.
-func orEmpty[T policy.Finding | policy.Evidence | graphdb.Unknown | query.Test | string](items []T) []T {
-	if items == nil {
-		return []T{}
-	}
-	return items
+	return lists.OrEmpty(lists.Distinct(items))
 }

@@ -13,13 +13,14 @@ import (
 	"bizguard/ingest/governance"
 	"bizguard/ingest/source"
 	"bizguard/internal/clip"
+	"bizguard/internal/lists"
 	"bizguard/policy"
 )
 
 // completed gives the findings their approvers and their order.
 func completed(in *policy.Input, findings []policy.Finding) []policy.Finding {
 	for i, f := range findings {
-		f.Evidence, f.Breaks = orEmpty(f.Evidence), distinct(f.Breaks)
+		f.Evidence, f.Breaks = lists.OrEmpty(f.Evidence), distinct(f.Breaks)
 		if f.Decision != policy.Allow {
 			f.Owners = approvers(in, f)
 		}

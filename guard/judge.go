@@ -12,6 +12,7 @@ import (
 	"bizguard/guard/internal/paths"
 	"bizguard/guard/quarantine"
 	"bizguard/guard/shell"
+	"bizguard/internal/lists"
 )
 
 // judgement turns effects into the worst decision, and into a request for what must be kept first.
@@ -349,7 +350,7 @@ func (j *judgement) finish() Verdict {
 			v.Targets = append(v.Targets, gitcmd.Root(git.Dir))
 		}
 	}
-	v.Targets = append([]string{}, slices.Compact(slices.Sorted(slices.Values(v.Targets)))...)
+	v.Targets = lists.OrEmpty(lists.Distinct(v.Targets))
 	if outer := paths.Outermost(v.Targets); len(j.request.Git) == 0 && len(outer) > 0 {
 		v.Targets = outer
 	}

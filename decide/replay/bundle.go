@@ -12,6 +12,7 @@ import (
 
 	"bizguard/decide"
 	"bizguard/ingest/source"
+	"bizguard/internal/lists"
 	"bizguard/internal/problem"
 	"bizguard/policy"
 )
@@ -35,10 +36,10 @@ func (s State) Change() source.Change {
 	for _, e := range s.Edits {
 		// JSON drops empty content.
 		if e.OldHash != "" {
-			e.Old = orEmpty(e.Old)
+			e.Old = lists.OrEmpty(e.Old)
 		}
 		if e.NewHash != "" {
-			e.New = orEmpty(e.New)
+			e.New = lists.OrEmpty(e.New)
 		}
 		change.Edits = append(change.Edits, e.Edit)
 	}
@@ -70,7 +71,7 @@ func (t frozen) Files() (files []source.File, _ error) {
 func (t frozen) Read(paths []string, each func(string, []byte) error) error {
 	for _, path := range paths {
 		if content, ok := t.Contents[path]; ok {
-			if err := each(path, orEmpty(content)); err != nil {
+			if err := each(path, lists.OrEmpty(content)); err != nil {
 				return err
 			}
 		}

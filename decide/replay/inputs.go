@@ -20,6 +20,7 @@ import (
 	"bizguard/ingest/source"
 	"bizguard/ingest/workspace"
 	"bizguard/internal/journal"
+	"bizguard/internal/lists"
 	"bizguard/internal/problem"
 )
 
@@ -108,7 +109,7 @@ func (s Store) Keep(ctx context.Context, change source.Change, setting Setting) 
 	for edited, ok := base.(*source.Edited); ok; edited, ok = base.(*source.Edited) {
 		for path, content := range edited.Written {
 			if _, later := in.Overlay[path]; !later {
-				in.Overlay[path] = name(path, orEmpty(content))
+				in.Overlay[path] = name(path, lists.OrEmpty(content))
 			}
 		}
 		for path := range edited.Removed {
@@ -203,11 +204,4 @@ func (s Store) keepFiles(ctx context.Context, tree source.Tree, files []source.F
 		return err
 	}
 	return s.put(ctx, versions)
-}
-
-func orEmpty(content []byte) []byte {
-	if content == nil {
-		return []byte{}
-	}
-	return content
 }

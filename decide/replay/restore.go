@@ -9,6 +9,7 @@ import (
 
 	"bizguard/ingest/source"
 	"bizguard/ingest/workspace"
+	"bizguard/internal/lists"
 	"bizguard/internal/problem"
 )
 
@@ -49,7 +50,7 @@ func (s Store) Restore(ctx context.Context, in *Inputs, root source.Tree, wanted
 		} else if !found && err == nil {
 			err = gone("a version of " + path)
 		}
-		return orEmpty(content)
+		return lists.OrEmpty(content)
 	}
 	for _, path := range fromBlobs {
 		state.Contents[path] = get(path, state.Hashes[path])

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"bizguard/ingest/link"
+	"bizguard/internal/lists"
 	"bizguard/query"
 )
 
@@ -83,7 +84,7 @@ func starterContracts(services query.ServiceMap) string {
 		}
 	}
 	for name := range callers {
-		callers[name], operations[name] = slices.Compact(slices.Sorted(slices.Values(callers[name]))), slices.Compact(slices.Sorted(slices.Values(operations[name])))
+		callers[name], operations[name] = lists.Distinct(callers[name]), lists.Distinct(operations[name])
 	}
 	names := slices.SortedFunc(maps.Keys(callers), func(a, b string) int { return cmp.Or(len(callers[b])-len(callers[a]), strings.Compare(a, b)) })
 	var b strings.Builder

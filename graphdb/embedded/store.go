@@ -9,6 +9,7 @@ import (
 
 	"bizguard/graphdb"
 	"bizguard/internal/layers"
+	"bizguard/internal/lists"
 )
 
 type store struct{ folder layers.Folder }
@@ -38,7 +39,7 @@ func (s store) Push(ctx context.Context, delta graphdb.Delta) (err error) {
 		}
 	}
 	var removed, put []layers.Record
-	for _, owner := range slices.Compact(slices.Sorted(slices.Values(delta.Removed))) {
+	for _, owner := range lists.Distinct(delta.Removed) {
 		removed = append(removed, Remove(owner))
 	}
 	for _, part := range delta.Parts {

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+
+	"bizguard/internal/lists"
 )
 
 // Weakening is one way in which a change asks less than its base did.
@@ -151,17 +153,13 @@ func implies(strong, weak Requirement) bool {
 	case strong.Lock != nil && weak.Lock != nil:
 		return narrows(strong.Lock.Call, weak.Lock.Call) && narrows(strong.Lock.Key, weak.Lock.Key)
 	case strong.Annotated != nil:
-		return subset(strong.Annotated, weak.Annotated)
+		return lists.Subset(strong.Annotated, weak.Annotated)
 	case strong.OnlyFrom != nil:
-		return subset(strong.OnlyFrom, weak.OnlyFrom)
+		return lists.Subset(strong.OnlyFrom, weak.OnlyFrom)
 	case strong.Transitions != nil && weak.Transitions != nil:
-		return strong.Transitions.Field == weak.Transitions.Field && subset(strong.Transitions.Moves(), weak.Transitions.Moves())
+		return strong.Transitions.Field == weak.Transitions.Field && lists.Subset(strong.Transitions.Moves(), weak.Transitions.Moves())
 	}
 	return strong.String() == weak.String()
-}
-
-func subset(few, many []string) bool {
-	return !slices.ContainsFunc(few, func(item string) bool { return !slices.Contains(many, item) })
 }
 
 func (m *merger) catalog(old, now Catalog) Catalog {

@@ -1,13 +1,13 @@
 package wire
 
 import (
-	"slices"
 	"strconv"
 
 	"github.com/cespare/xxhash/v2"
 
 	"bizguard/ingest/link"
 	"bizguard/ingest/shape"
+	"bizguard/internal/lists"
 )
 
 // summary is a shape without its places, and the names that it refers to.
@@ -92,5 +92,5 @@ func (p *Party) Digest() string {
 
 // Classes returns, sorted, the ids of the classes whose objects one of the party's schemas may hold.
 func (p *Party) Classes(schema shape.Schema) []string {
-	return slices.Compact(slices.Sorted(slices.Values(p.reach(schema).classes)))
+	return lists.Distinct(p.reach(schema).classes)
 }

@@ -19,6 +19,7 @@ import (
 	"bizguard/ingest/extract/lineage"
 	"bizguard/ingest/link"
 	"bizguard/ingest/wire"
+	"bizguard/internal/lists"
 	"bizguard/policy"
 )
 
@@ -104,11 +105,7 @@ func servicesOf(ports ...[]*link.Port) []string {
 	for _, port := range slices.Concat(ports...) {
 		names = append(names, port.Service)
 	}
-	return distinct(names)
-}
-
-func distinct(names []string) []string {
-	return slices.Compact(slices.Sorted(slices.Values(names)))
+	return lists.Distinct(names)
 }
 
 func where[T any](all []T, holds func(T) bool) []T {

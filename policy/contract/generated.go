@@ -15,6 +15,7 @@ import (
 	"bizguard/ingest/link"
 	"bizguard/ingest/shape"
 	"bizguard/ingest/wire"
+	"bizguard/internal/lists"
 	"bizguard/policy"
 )
 
@@ -177,7 +178,7 @@ func (f schemaFile) message(name string, was *shape.Shape, directions ...shape.D
 		made := f.flaw(name, b)
 		made.before = made.before || now.Kind == shape.Ref
 		f.publishedFile(made, f.path, "")
-		f.judge(made, b, distinct(topics), where(f.Before.AllPorts(link.Consumes, wire.Message), carries))
+		f.judge(made, b, lists.Distinct(topics), where(f.Before.AllPorts(link.Consumes, wire.Message), carries))
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"bizguard/graphdb"
 	"bizguard/ingest/link"
 	"bizguard/ingest/shape"
+	"bizguard/internal/lists"
 	"bizguard/policy"
 )
 
@@ -120,20 +121,20 @@ func finding(group []incident) policy.Finding {
 			f.Owners = append(f.Owners, i.owners...)
 		}
 	}
-	f.Owners = distinct(f.Owners)
-	f.Breaks = append(f.Breaks, distinct(slices.Concat(parties[breaks], parties[noSafeOrder]))...)
+	f.Owners = lists.Distinct(f.Owners)
+	f.Breaks = append(f.Breaks, lists.Distinct(slices.Concat(parties[breaks], parties[noSafeOrder]))...)
 	if f.Decision == policy.Allow && lead.effect >= faulty {
 		f.Decision = policy.RequireApproval
 	}
 	f.Message = lead.operation + ": " + lead.clause
-	if operations = distinct(operations); len(operations) > maxOperations {
+	if operations = lists.Distinct(operations); len(operations) > maxOperations {
 		f.Message += fmt.Sprintf(" (also in %d other operations)", len(operations))
 	} else if len(operations) > 0 {
 		f.Message += " (also in " + list(operations) + ")"
 	}
 	say := func(e effect, format string) {
 		if len(parties[e]) > 0 {
-			f.Message += "; " + strings.NewReplacer("PARTY", list(distinct(parties[e])), "PROVIDER", cmp.Or(lead.provider, "the provider")).Replace(format)
+			f.Message += "; " + strings.NewReplacer("PARTY", list(lists.Distinct(parties[e])), "PROVIDER", cmp.Or(lead.provider, "the provider")).Replace(format)
 		}
 	}
 	say(breaks, "this breaks PARTY")

@@ -8,6 +8,7 @@ import (
 	"bizguard/ingest/facts"
 	"bizguard/ingest/format/sql"
 	"bizguard/ingest/link"
+	"bizguard/internal/lists"
 )
 
 // Conditions returns what limits the rows that a call updates or deletes in a table, be it in SQL, XML, a
@@ -61,7 +62,7 @@ func implies(now, old sql.Condition) bool {
 				options[i] = now.Column + " = " + value
 			}
 		}
-		return now.Operator == "in" && slices.Contains(strings.Split(old.Text, " or "), now.Text) || subset(options, strings.Split(old.Text, " or "))
+		return now.Operator == "in" && slices.Contains(strings.Split(old.Text, " or "), now.Text) || lists.Subset(options, strings.Split(old.Text, " or "))
 	case now.Column != old.Column:
 		return old.Operator != "" && now.Column == "" && !slices.ContainsFunc(strings.Split(now.Text, " or "), func(text string) bool {
 			one := sql.ParseConditions(text, 0)
@@ -73,10 +74,10 @@ func implies(now, old sql.Condition) bool {
 	allowed, excluded := []string{"=", "in"}, []string{"<>", "not in"}
 	open := strings.Contains(now.Value+old.Value, "?") && !strings.ContainsAny(now.Value+old.Value, "+*/")
 	switch was, is := listed(old.Value), listed(now.Value); {
-	case subset([]string{old.Operator, now.Operator}, allowed):
-		return open || subset(is, was)
-	case subset([]string{old.Operator, now.Operator}, excluded):
-		return open || subset(was, is)
+	case lists.Subset([]string{old.Operator, now.Operator}, allowed):
+		return open || lists.Subset(is, was)
+	case lists.Subset([]string{old.Operator, now.Operator}, excluded):
+		return open || lists.Subset(was, is)
 	case slices.Contains(excluded, old.Operator) && slices.Contains(allowed, now.Operator):
 		return !open && !slices.ContainsFunc(is, func(value string) bool { return slices.Contains(was, value) })
 	}
@@ -107,8 +108,4 @@ func tighter(now, old sql.Condition, open bool) bool {
 
 func listed(value string) []string {
 	return strings.FieldsFunc(value, func(r rune) bool { return strings.ContainsRune("(), ", r) })
-}
-
-func subset(some, all []string) bool {
-	return !slices.ContainsFunc(some, func(item string) bool { return !slices.Contains(all, item) })
 }
