@@ -9,9 +9,6 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"unicode/utf8"
-
-	"golang.org/x/net/html/charset"
 
 	"bizguard/guard/secrets"
 	"bizguard/ingest/source"
@@ -43,14 +40,9 @@ type junitCase struct {
 
 // ReadJUnit returns the cases of a report in the XML that Surefire, Gradle and pytest write.
 func ReadJUnit(file string, content []byte) (cases []Case, err error) {
-	content = source.Text(content)
-	decoder, suite := xml.NewDecoder(bytes.NewReader(content)), false
-	decoder.CharsetReader = func(label string, input io.Reader) (io.Reader, error) {
-		if utf8.Valid(content) {
-			return input, nil
-		}
-		return charset.NewReaderLabel(label, input)
-	}
+	decoder, suite := xml.NewDecoder(bytes.NewReader(source.Text(content))), false
+	// The text is UTF-8 by now, whatever its declaration says.
+	decoder.CharsetReader = func(_ string, input io.Reader) (io.Reader, error) { return input, nil }
 	for err == nil {
 		var token xml.Token
 		token, err = decoder.Token()

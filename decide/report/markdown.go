@@ -64,7 +64,7 @@ func Markdown(d decide.Decision) string {
 		out.WriteString(part)
 	}
 	fmt.Fprintf(&out, "\n---\nChecked %s for %s. Change %s, decision %s.\n", decide.Count(len(d.Checked.Files), "file"),
-		cmp.Or(code(strings.Join(d.Checked.Checks, ", ")), "nothing"), code(Short(d.ChangeID)), code(Short(d.Fingerprint)))
+		cmp.Or(code(strings.Join(d.Checked.Checks, ", ")), "nothing"), code(decide.Short(d.ChangeID)), code(decide.Short(d.Fingerprint)))
 	return out.String()
 }
 
@@ -86,7 +86,7 @@ func markdownNext(d decide.Decision) string {
 		}
 	}
 	for _, owner := range d.RequiredApprovers {
-		items = append(items, "Waiting for "+code(owner)+": "+code("bizguard approval approve "+Short(d.ChangeID)))
+		items = append(items, "Waiting for "+code(owner)+": "+code("bizguard approval approve "+decide.Short(d.ChangeID)))
 	}
 	for _, w := range d.Waivers {
 		if w.Status == approval.Stale {

@@ -244,8 +244,5 @@ func (p Page) checked(d decide.Decision) {
 	for _, gap := range d.Checked.Gaps {
 		p.Line("%s", p.Paint(Faint, "Gap: "+gap+"."))
 	}
-	p.Line("%s", p.Paint(Faint, "Change "+Short(d.ChangeID)+", decision "+Short(d.Fingerprint)+"."))
+	p.Line("%s", p.Paint(Faint, "Change "+decide.Short(d.ChangeID)+", decision "+decide.Short(d.Fingerprint)+"."))
 }
-
-// Short abbreviates a change id or a fingerprint.
-func Short(id string) string { return decide.Short(id) }

@@ -119,7 +119,7 @@ func TestEachRepositoryIsRootedInItsFolder(t *testing.T) {
 }
 
 func TestPublishedSchemasAreCurrent(t *testing.T) {
-	for name, want := range Schemas() {
+	for name, want := range publishedSchemas() {
 		file := filepath.Join("..", "..", "docs", "schemas", name)
 		if *update {
 			if err := os.WriteFile(file, want, 0o644); err != nil {
@@ -142,7 +142,7 @@ func TestSchemasAgreeWithTheLoader(t *testing.T) {
 	} {
 		var schema jsonschema.Schema
 		var document any
-		if err := json.Unmarshal(Schemas()[sample.schema+".schema.json"], &schema); err != nil {
+		if err := json.Unmarshal(publishedSchemas()[sample.schema+".schema.json"], &schema); err != nil {
 			t.Fatal(err)
 		}
 		resolved, err := schema.Resolve(nil)

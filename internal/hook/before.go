@@ -52,7 +52,7 @@ func (c *call) before(ctx context.Context) (reply host.Reply) {
 		return host.Reply{Refuse: true, Model: paragraphs("BizGuard BLOCK: this edit breaks a blocking rule, and was not written.", rendered(broken),
 			"Change the edit so that the rule holds. To move a check, add it in its new place before you take it from the old one. "+
 				"The same change made through the shell is caught when you stop. If you think this a false alarm, tell the user: "+
-				"the rule's owner can waive it (change "+report.Short(d.ChangeID)+").")}
+				"the rule's owner can waive it (change "+decide.Short(d.ChangeID)+").")}
 	}
 	if news := c.untold(d.Findings); len(news) > 0 {
 		reply.Model = paragraphs(reply.Model, "BizGuard let this edit through, but found the following. "+

@@ -55,7 +55,7 @@ func (c *call) stop(ctx context.Context) host.Reply {
 		if own := ownFaults(d); len(own) > 0 {
 			changes = append(changes, d.ChangeID)
 			faults = append(faults, paragraphs(fmt.Sprintf("BizGuard %s: the work of this session%s, committed or not, cannot go ahead (change %s).",
-				d.Decision, place, report.Short(d.ChangeID)), rendered(own)))
+				d.Decision, place, decide.Short(d.ChangeID)), rendered(own)))
 		} else {
 			tell(openPoints(d, place, len(b.Mark.Edits) > 0), identityOf(d)...)
 		}
@@ -108,7 +108,7 @@ func openPoints(d decide.Decision, place string, besideEarlierWork bool) string 
 	const shown = 5
 	var text strings.Builder
 	page := report.Page{Writer: &text}
-	page.Line("BizGuard %s for the work of this session%s (change %s).", string(d.Decision), place, report.Short(d.ChangeID))
+	page.Line("BizGuard %s for the work of this session%s (change %s).", string(d.Decision), place, decide.Short(d.ChangeID))
 	if findings := awaitingApproval(d); d.Decision == policy.RequireApproval {
 		for _, f := range findings[:min(shown, len(findings))] {
 			page.Line("- %s (%s, %s:%d)", f.Message, f.Rule, f.File, f.Line)

@@ -8,7 +8,6 @@ import (
 
 	"bizguard/decide"
 	"bizguard/decide/approval"
-	"bizguard/decide/report"
 	"bizguard/internal/app"
 	"bizguard/policy"
 	"bizguard/query"
@@ -136,7 +135,7 @@ func (s service) requestApproval(ctx context.Context, in approvalInput) (out app
 		in.ChangeID = d.ChangeID
 	}
 	request, err := s.app.RequestApproval(ctx, s.caller(ctx), in.ChangeID, in.Note)
-	out.Summary = fmt.Sprintf("The request for change %s is %s.", report.Short(request.ChangeID), request.Status)
+	out.Summary = fmt.Sprintf("The request for change %s is %s.", decide.Short(request.ChangeID), request.Status)
 	if len(request.Waiting) > 0 {
 		out.Summary += " Tell the user that it waits for a person from " + strings.Join(request.Waiting, " and ") + ". An edit makes it another change."
 	}

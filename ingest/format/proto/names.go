@@ -77,16 +77,7 @@ func (d *Document) Operations(file string) []*shape.Operation {
 	return operations
 }
 
-// JavaClass returns the full name, with dots, of the class that protoc makes for one of the document's Types.
-func (d *Document) JavaClass(fullName string) string {
-	name := strings.TrimPrefix(fullName, d.Package+".")
-	if !d.JavaMultipleFiles {
-		name = d.JavaOuterClassname + "." + name
-	}
-	return join(d.JavaPackage, name)
-}
-
-// Camel spells a name as protoc does in Java accessors and outer classes: coupon_id becomes CouponId.
+// Camel spells a name as protoc does in Java accessors: coupon_id becomes CouponId.
 func Camel(name string) string {
 	var out []byte
 	capital := true

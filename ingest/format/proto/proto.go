@@ -1,11 +1,10 @@
 // Package proto reads Protocol Buffers files: services, and messages and enums as shapes.
-// Extensions and options other than the Java names are not read.
+// Extensions and options other than java_package are not read.
 package proto
 
 import (
 	"bytes"
 	"fmt"
-	"path"
 	"strings"
 
 	"github.com/bufbuild/protocompile/ast"
@@ -30,12 +29,10 @@ var Reader = facts.Reader{
 // Document is one .proto file.
 type Document struct {
 	Package string `json:"package,omitempty"`
-	// JavaPackage and JavaOuterClassname are what protoc would use, whether or not an option sets them.
-	JavaPackage        string    `json:"java_package,omitempty"`
-	JavaOuterClassname string    `json:"java_outer_classname,omitempty"`
-	JavaMultipleFiles  bool      `json:"java_multiple_files,omitempty"`
-	Imports            []string  `json:"imports,omitempty"`
-	Services           []Service `json:"services,omitempty"`
+	// JavaPackage is what protoc would use, whether or not an option sets it.
+	JavaPackage string    `json:"java_package,omitempty"`
+	Imports     []string  `json:"imports,omitempty"`
+	Services    []Service `json:"services,omitempty"`
 	// Types holds messages and enums by full name, such as shop.Order.Line.
 	Types map[string]*shape.Shape `json:"types,omitempty"`
 }
@@ -120,38 +117,14 @@ func (r *fileReader) readFile() {
 			r.readService(node)
 		}
 	}
-	if d.JavaOuterClassname == "" {
-		d.JavaOuterClassname = d.defaultOuterClassname(r.file)
-	}
-}
-
-func (d *Document) defaultOuterClassname(file string) string {
-	name := Camel(strings.TrimSuffix(path.Base(file), ".proto"))
-	clash := false
-	for full := range d.Types {
-		clash = clash || shape.ShortName(full) == name
-	}
-	for _, service := range d.Services {
-		clash = clash || service.Name == name
-	}
-	if clash {
-		return name + "OuterClass"
-	}
-	return name
 }
 
 func (r *fileReader) readOption(node *ast.OptionNode) {
 	if node.Name == nil || len(node.Name.Parts) != 1 || node.Val == nil {
 		return
 	}
-	text, _ := node.Val.Value().(string)
-	switch node.Name.Parts[0].Value() {
-	case "java_package":
-		r.document.JavaPackage = text
-	case "java_outer_classname":
-		r.document.JavaOuterClassname = text
-	case "java_multiple_files":
-		r.document.JavaMultipleFiles = node.Val.Value() == ast.Identifier("true")
+	if node.Name.Parts[0].Value() == "java_package" {
+		r.document.JavaPackage, _ = node.Val.Value().(string)
 	}
 }
 

@@ -34,7 +34,7 @@ func parse(t *testing.T, text string) *Document {
 	return document.(*Document)
 }
 
-func TestServicesAndJavaNames(t *testing.T) {
+func TestServicesAndJavaPackage(t *testing.T) {
 	d := parse(t, orders)
 	want := []Service{{Name: "Orders", FullName: "shop.v1.Orders", Line: 4, RPCs: []RPC{
 		{Name: "Pay", Line: 5, Request: "PayRequest", Response: "Order"},
@@ -42,12 +42,12 @@ func TestServicesAndJavaNames(t *testing.T) {
 	if diff := cmp.Diff(want, d.Services); diff != "" {
 		t.Error(diff)
 	}
-	if got := d.JavaClass("shop.v1.Order.State"); got != "shop.v1.OrdersOuterClass.Order.State" {
+	if got := d.JavaPackage; got != "shop.v1" {
 		t.Error(got)
 	}
 	d = parse(t, orders+`option java_package = "com.shop"; option java_multiple_files = true; option java_outer_classname = "Api";`)
-	if got := d.JavaClass("shop.v1.Order"); got != "com.shop.Order" || d.JavaOuterClassname != "Api" {
-		t.Error(got, d.JavaOuterClassname)
+	if got := d.JavaPackage; got != "com.shop" {
+		t.Error(got)
 	}
 }
 

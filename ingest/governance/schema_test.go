@@ -7,8 +7,8 @@ import (
 
 type object = map[string]any
 
-// Schemas returns the JSON Schema of each kind of file, by the schema's file name.
-func Schemas() map[string][]byte {
+// publishedSchemas returns the JSON Schema of each kind of file, by the schema's file name.
+func publishedSchemas() map[string][]byte {
 	schemas := map[string][]byte{}
 	for name, file := range map[string]any{"policy": policyFile{}, "catalog": Catalog{}, "contracts": contractsFile{}} {
 		schema := schemaOf(reflect.TypeOf(file), key{})
