@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"bizguard/internal/atomicfile"
 )
 
 type held struct {
@@ -118,7 +120,7 @@ func TestDamageIsNeverAWrongAnswer(t *testing.T) {
 		} else {
 			damaged[at] ^= 1 << r.IntN(8)
 		}
-		if err := folder.write(file, damaged); err != nil {
+		if err := atomicfile.WriteCache(file, damaged); err != nil {
 			t.Fatal(err)
 		}
 		v, ok := folder.Load("v")
@@ -127,7 +129,7 @@ func TestDamageIsNeverAWrongAnswer(t *testing.T) {
 		} else if err != nil {
 			t.Fatalf("round %d: %v", round, err)
 		}
-		if err := folder.write(file, whole); err != nil {
+		if err := atomicfile.WriteCache(file, whole); err != nil {
 			t.Fatal(err)
 		}
 	}
