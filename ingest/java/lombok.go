@@ -3,8 +3,6 @@ package java
 import (
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"bizguard/ingest/facts"
 )
@@ -86,10 +84,10 @@ func (l *lowering) addAccessors(t *facts.Type, field *facts.Member) {
 	if !getter && !setter && !wither {
 		return
 	}
-	get, property := "get", capitalize(field.Name)
+	get, property := "get", facts.Capital(field.Name)
 	if field.Type.String() == "boolean" {
 		get = "is"
-		if rest, ok := strings.CutPrefix(field.Name, "is"); ok && rest != "" && rest == capitalize(rest) {
+		if rest, ok := strings.CutPrefix(field.Name, "is"); ok && rest != "" && rest == facts.Capital(rest) {
 			property = rest
 		}
 	}
@@ -182,9 +180,4 @@ func paramsOf(fields []*facts.Member) []facts.Param {
 		params = append(params, facts.Param{Name: field.Name, Type: field.Type})
 	}
 	return params
-}
-
-func capitalize(s string) string {
-	first, size := utf8.DecodeRuneInString(s)
-	return string(unicode.ToUpper(first)) + s[size:]
 }

@@ -218,10 +218,3 @@ func snake(name string) string {
 	}
 	return out.String()
 }
-
-func uncapitalized(name string) string {
-	if name == "" {
-		return ""
-	}
-	return facts.Small(name)
-}

@@ -11,7 +11,7 @@ import (
 )
 
 func mapDocument(c *link.Class) *Entity {
-	name := cmp.Or(c.Inherited("Document").Text("collection", "value"), uncapitalized(c.Simple))
+	name := cmp.Or(c.Inherited("Document").Text("collection", "value"), facts.Small(c.Simple))
 	e := mapFields(c, name, func(field *link.Member) string {
 		if own := field.Annotations(); field.Name != "id" && own.Find("Id", "MongoId") == nil {
 			return cmp.Or(own.Find("Field").Text("value", "name"), field.Name)

@@ -45,11 +45,6 @@ func Producers(p *link.Program, consumer *link.Port) []*link.Port {
 	})
 }
 
-// Consumers returns the ports of the listeners that a port that Publishes reaches, in a linked state.
-func Consumers(p *link.Program, producer *link.Port) []*link.Port {
-	return slices.DeleteFunc(p.Ports(producer.Node), func(port *link.Port) bool { return port.Role != link.Consumes })
-}
-
 // MayHear reports whether a listener whose name is not wholly known could be reached by a send.
 func MayHear(listener, producer *link.Port) bool {
 	d, sent := destinationOf(listener), destinationOf(producer)
