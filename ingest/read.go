@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -53,6 +54,21 @@ func Read(file string, content []byte) (read *facts.File) {
 		}
 	}
 	return nil
+}
+
+// readPresent is tree.Read, but for the data sets that a partial clone has left out for their size.
+// Source and settings must be there, since everything else is judged by them.
+func readPresent(tree source.Tree, paths []string, each func(string, []byte) error, absent func(string)) error {
+	for {
+		err := tree.Read(paths, each)
+		p, _ := errors.AsType[problem.Problem](err)
+		at := slices.Index(paths, p.File)
+		if p.Code != source.CodeAbsent || at < 0 || path.Ext(p.File) != ".sql" && path.Ext(p.File) != ".json" {
+			return err
+		}
+		absent(p.File)
+		paths = paths[at+1:]
+	}
 }
 
 func refused(code, message string) *facts.File {

@@ -136,9 +136,12 @@ func (u *update) parse(tree source.Tree, hashes map[string]string) ([]string, er
 			}
 		})
 	}
-	err := tree.Read(present, func(path string, content []byte) error {
+	err := readPresent(tree, present, func(path string, content []byte) error {
 		queue <- file{path, content}
 		return u.ctx.Err()
+	}, func(path string) {
+		u.store(path, refused("UNREADABLE", "git does not have this file's content; once it does, run `bizguard index --rebuild`"))
+		done.Add(1)
 	})
 	close(queue)
 	workers.Wait()

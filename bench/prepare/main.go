@@ -70,7 +70,7 @@ func measure(dir string, commits []commit, verbose bool, tallies ...*tally) erro
 	for _, c := range commits {
 		parent := workspace.Revision(c.id + "^")
 		pack, err := a.Prepare(context.Background(), app.PrepareRequest{Task: c.message, Revisions: parent})
-		if refusal, ok := errors.AsType[problem.Problem](err); ok && refusal.Code == workspace.CodeUnreadable {
+		if refusal, ok := errors.AsType[problem.Problem](err); ok && refusal.Code == source.CodeAbsent {
 			fmt.Fprintf(os.Stderr, "passing over %.9s, which this clone holds only in part\n", c.id)
 			continue
 		} else if err != nil {

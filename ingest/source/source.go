@@ -19,6 +19,9 @@ type Tree interface {
 	Read(paths []string, each func(path string, content []byte) error) error
 }
 
+// CodeAbsent is the code of the problem that Read gives for a file whose content git does not hold.
+const CodeAbsent = "ABSENT_CONTENT"
+
 // Edit is what a change does to one file.
 type Edit struct {
 	// OldPath is empty for an added file, and NewPath for a deleted one. They differ for a rename.

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"bizguard/ingest/source"
 	"bizguard/internal/problem"
 )
 
@@ -73,7 +74,7 @@ func absent(path, complaint string) error {
 		message += " (" + complaint + ")"
 	}
 	return problem.Problem{
-		Code: CodeUnreadable, File: path, Message: message,
+		Code: source.CodeAbsent, File: path, Message: message,
 		Remedy: "In a partial clone, fetch it: `git fetch --refetch --no-filter`. Otherwise run `git fsck`.",
 	}
 }

@@ -130,7 +130,7 @@ func TestAbsentBlobIsNamed(t *testing.T) {
 	tree, err := f.open().At(nil)
 	f.must(err)
 	f.remove("lost")
-	if file := f.fails(CodeUnreadable)(source.ReadAll(tree, "a", "lost", "z")); file != "lost" {
+	if file := f.fails(source.CodeAbsent)(source.ReadAll(tree, "a", "lost", "z")); file != "lost" {
 		t.Errorf("names %q", file)
 	}
 	f.write("z", "4")
