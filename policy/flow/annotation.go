@@ -19,6 +19,11 @@ type Annotation struct {
 	OnType bool
 }
 
+// Annotate says where an annotation is written.
+func Annotate(a *link.Annotation) Annotation {
+	return Annotation{Link: a, Name: a.Class.Simple, File: a.Written().On.File.Path, Line: a.Line()}
+}
+
 // Annotations lists them in the order in which Spring looks: the method, what it overrides, its class, the supertypes.
 // Of each name only the first counts.
 func (m *Method) Annotations() []Annotation {
@@ -30,7 +35,8 @@ func (m *Method) Annotations() []Annotation {
 		for _, a := range list {
 			name := a.Class.Simple
 			if name != "Override" && !slices.ContainsFunc(m.annotations, func(other Annotation) bool { return other.Link.Class.Name == a.Class.Name }) {
-				m.annotations = append(m.annotations, Annotation{Link: a, Name: name, File: a.Written().On.File.Path, Line: a.Line(), OnType: onType})
+				m.annotations = append(m.annotations, Annotate(a))
+				m.annotations[len(m.annotations)-1].OnType = onType
 			}
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"bizguard/graphdb"
 	"bizguard/ingest/facts"
+	"bizguard/policy/flow/logic"
 )
 
 // This file holds all that the walk reads from names, for code whose source it cannot see.
@@ -165,4 +166,11 @@ func (m *Method) storesOutOfSight() bool {
 		_, apparent := Site{m, call}.apparentEffect()
 		return apparent
 	})
+}
+
+// Varies recognises chance and the clock: a key that is mixed with either is never the same twice.
+func Varies(t *logic.Term) bool {
+	name := strings.ToLower(strings.ReplaceAll(t.Text, "_", ""))
+	return t.Kind == logic.Call && (strings.Contains(name, "random") ||
+		slices.Contains([]string{"now", "nanotime", "currenttimemillis", "uuid4", "uuid1", "time", "nextint", "nextlong", "incrementandget", "getandincrement"}, name))
 }

@@ -98,7 +98,7 @@ func (c *comparison) alike(old, now *logic.Term) bool {
 		return c.vanished(old) || old.Kind == logic.String && now.Kind == logic.String && strings.Contains(old.Text+now.Text, " ") // a message
 	case old.Fixed():
 		return old.Kind != logic.Null && old.Kind != logic.Bool // a limit that has become a setting
-	case now.Fixed():
+	case now.Fixed(), supplied(now) && !supplied(old) && signedIn(old) && after.Root.Handles():
 		return false
 	case c.vanished(old):
 		return true

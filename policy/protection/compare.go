@@ -78,7 +78,9 @@ func (c *comparison) run() {
 	for _, p := range c.pairs {
 		c.compareConditions(p)
 		c.compareLocks(p)
+		c.compareLockKeys(p)
 		c.compareAspects(p)
+		c.compareAnnotatedKeys(p)
 		c.compareWhere(p)
 		c.compareArguments(p)
 		c.outward = c.outward || p.after.Detached && !p.before[0].Detached
@@ -86,6 +88,9 @@ func (c *comparison) run() {
 	c.compareTransactions()
 	c.compareRollbacks()
 	c.compareExits()
+	if !slices.ContainsFunc(c.losses, func(l loss) bool { return l.Kind == Guard }) {
+		c.compareQueries()
+	}
 	c.outward = c.outward || c.shieldsLess()
 	c.sharpen()
 	old, now := c.before.Root, c.after.Root

@@ -21,6 +21,8 @@ const (
 	Idempotency   Kind = "idempotency"
 	Aspect        Kind = "aspect"
 	Where         Kind = "where"
+	Query         Kind = "query"
+	Validation    Kind = "validation"
 	Version       Kind = "version"
 	UniqueKey     Kind = "unique-key"
 )
@@ -78,6 +80,8 @@ func (k Kind) noun() string {
 		return "the test of its result"
 	case Where:
 		return "its condition"
+	case Query:
+		return "the condition of its guard's query"
 	case Version:
 		return "its optimistic lock"
 	case UniqueKey:

@@ -37,6 +37,9 @@ func (c *comparison) compareWhere(p pairing) {
 		}
 		was, file := limits(old.Site, write)
 		is, _ := limits(now.Site, write)
+		if swap := c.swappedValue(old, now, was); swap != nil && len(p.before) == 1 {
+			c.lose(now, Protection{Kind: Where, Text: swap.was, File: old.Method.File, Line: old.Line()}, old.Method, swap.loss())
+		}
 		gained := data.Lost(is, was)
 		for _, lost := range data.Lost(was, is) {
 			// One way to pick the rows may take the place of another, as a code does that of an id.
@@ -67,7 +70,7 @@ func redeclared(old, now *flow.Method) bool {
 		for _, st := range cmp.Or(data.Declared(m.Link), &data.Access{}).Statements {
 			text += fmt.Sprint(st.ForUpdate)
 			for _, condition := range st.Conditions {
-				if st.Verb != sql.Select {
+				if st.Verb != sql.Select || !condition.Optional {
 					text += fmt.Sprint(condition.Text, condition.Optional)
 				}
 			}

@@ -122,7 +122,7 @@ func (j judge) keyed(values []flow.Value, key string) logic.Cond {
 	keyed := logic.False
 	for _, v := range values {
 		keyed = j.Or(keyed, v.Test(j.Space, func(t *logic.Term) logic.Cond {
-			return logic.Of((d.derives(t) || d.holdsKey(t)) && !t.Has(varies))
+			return logic.Of((d.derives(t) || d.holdsKey(t)) && !t.Has(flow.Varies))
 		}))
 	}
 	return keyed
@@ -199,11 +199,4 @@ func (d derivation) holdsKey(t *logic.Term) bool {
 		}
 	}
 	return false
-}
-
-// varies recognises chance and the clock: a key that is mixed with either is never the same twice.
-func varies(t *logic.Term) bool {
-	name := plain(t.Text)
-	return t.Kind == logic.Call && (strings.Contains(name, "random") ||
-		slices.Contains([]string{"now", "nanotime", "currenttimemillis", "uuid4", "uuid1", "time", "nextint", "nextlong", "incrementandget", "getandincrement"}, name))
 }
