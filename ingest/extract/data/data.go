@@ -39,7 +39,7 @@ type framework struct {
 
 func frameworks() []framework {
 	return []framework{
-		{isMyBatisMapper, callDeclared(mappedStatement), mappedStatement},
+		{isMyBatisMapper, mapperCall, mappedStatement},
 		{isRepository, repositoryCall, repositoryMethod},
 		{isPlus, plusCall, nil},
 		{isEntityManager, entityManagerCall, nil},
