@@ -28,6 +28,12 @@ func TestAProofThatGivesUpAsksOnlyWhereItCouldHideSomething(t *testing.T) {
 	if findings := judge("old", "renamed"); len(findings) > 0 {
 		t.Errorf("a rename is stopped: %v", findings)
 	}
+	if findings := judge("int old = 1;", "int old = 1; if (old > 1) throw new Error(); System.gc();"); len(findings) > 0 {
+		t.Errorf("a stricter test is stopped: %v", findings)
+	}
+	if findings := judge("int old = 1;", "int old = 1; ledger.save(3);"); len(findings) != 1 {
+		t.Errorf("want one unknown for the further write, got %v", findings)
+	}
 	if findings := judge("users.check();", ""); len(findings) != 1 || findings[0].Decision != policy.RequireApproval {
 		t.Errorf("want one unknown for the deleted guard, got %v", findings)
 	}

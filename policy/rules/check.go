@@ -77,7 +77,9 @@ func Check(c *flow.Change, edits []source.Edit, inForce, base []governance.Rule)
 		for _, complaint := range after.unbound {
 			findings = append(findings, unbound(rule, complaint, (!declared || after.lostName) && rule.Enforced()))
 		}
-		findings = slices.Concat(findings, compare(c, edits, before, after), after.reflections(c))
+		if editsData(c, edits) || !declared || !after.onlyRenames(c) {
+			findings = slices.Concat(findings, compare(c, edits, before, after), after.reflections(c))
+		}
 	}
 	return findings
 }
@@ -125,6 +127,10 @@ func compare(c *flow.Change, edits []source.Edit, before, after *bound) []policy
 	after.narrow(seeds)
 	is := after.prove()
 	hollowed := slices.ContainsFunc(after.needs, func(n need) bool { return n.Guard != nil && n.Guard.Returns == nil && !after.throws[n.call.text] })
+	undecided := func(f Fault) bool { return f.Status == Unknown && after.needs[f.requirement].onlyShown() }
+	if slices.ContainsFunc(is.Faults, undecided) && !editsData(c, edits) && after.onlyAdds(c) {
+		is.Faults = slices.DeleteFunc(is.Faults, undecided)
+	}
 	if len(is.Faults) == 0 && !hollowed {
 		return nil
 	}
