@@ -54,6 +54,9 @@ func weakenedTests(s Subject, in *policy.Input, reaching []string, required []qu
 // weakenedCode returns a test that an edit to test code weakens, and how.
 func weakenedCode(s Subject, in *policy.Input, e source.Edit, tests []query.Test) (query.Test, string) {
 	if at := slices.IndexFunc(tests, func(t query.Test) bool { return t.File == e.OldPath }); at >= 0 && e.OldPath != "" {
+		if tests[at].Capability == "" && evidence.Regrouped(e, s.Edits) {
+			return query.Test{}, ""
+		}
 		return tests[at], cmp.Or(evidence.Weakened(e, tests[at].Capability != ""), droppedHelper(s, in, e))
 	}
 	grown := !slices.ContainsFunc(in.Changed, func(c query.Symbol) bool { return c.How != query.Added && (c.File == e.OldPath || c.File == e.Path()) })

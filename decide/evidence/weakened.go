@@ -2,11 +2,13 @@ package evidence
 
 import (
 	"maps"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
+	"bizguard/ingest/link"
 	"bizguard/ingest/source"
 )
 
@@ -117,4 +119,33 @@ func Weakened(e source.Edit, strict bool) string {
 		}
 	}
 	return ""
+}
+
+// Regrouped reports whether the tests that an edit removes live on in the change's other files: each under
+// its name or, where the change edits nothing but tests, in no smaller number. No assertion may go on the way.
+func Regrouped(e source.Edit, edits []source.Edit) bool {
+	lost := readTests(e.OldPath, e.Old).methods
+	for name := range readTests(e.Path(), e.New).methods {
+		delete(lost, name)
+	}
+	if len(lost) == 0 || count(patterns().escape, readTests(e.Path(), e.New).code) > count(patterns().escape, readTests(e.OldPath, e.Old).code) {
+		return false
+	}
+	tests, assertions, onlyTests := 0, 0, true
+	for _, other := range edits {
+		if !strings.HasSuffix(other.Path(), path.Ext(e.OldPath)) {
+			continue
+		}
+		if !link.IsTestPath(other.Path()) {
+			onlyTests = false
+			continue
+		}
+		was, is := readTests(other.Path(), other.Old), readTests(other.Path(), other.New)
+		tests += len(is.methods) - len(was.methods)
+		assertions += count(patterns().assertion, is.code) - count(patterns().assertion, was.code)
+		maps.DeleteFunc(lost, func(name, _ string) bool {
+			return is.methods[name] != "" && was.methods[name] == "" && count(patterns().escape, is.methods[name]) <= count(patterns().escape, lost[name])
+		})
+	}
+	return assertions >= 0 && (len(lost) == 0 || onlyTests && tests >= 0)
 }

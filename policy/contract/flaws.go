@@ -106,12 +106,14 @@ func (c *check) change(was, now *wire.Party, ch channel, m shape.Mismatch) *chan
 	switch {
 	case ch == response && m.Reader.Kind == shape.Null, ch != response && m.Fault == shape.Opaque && m.Reader.Kind == m.Writer.Kind:
 		return nil
-	case m.Fault == shape.Opaque && ch != response:
-		one.silent = true // a class for what was read as a map
+	case m.Fault == shape.Opaque:
+		one.silent = true // a class for a map, or the reverse, says nothing of what travels
 	case ch == response && m.Fault == shape.LostValue:
 		one.silent = true
 	case m.Fault == shape.WrongType && ch == response && m.Writer.Kind != m.Reader.Kind && isText(m.Writer) && isText(m.Reader):
 		one.silent = true
+	case ch == response && m.Fault == shape.WrongType && m.Writer.Kind == shape.Int && m.Reader.Kind == shape.Int:
+		one.silent = true // JSON spells both widths alike
 	case ch == parameters && m.Fault == shape.WrongType && m.Reader.Kind == shape.Array:
 		return nil // one value is a list of one
 	case !gone && !m.Breaks(shape.Jackson, ch.direction()) || m.Fault == shape.Unread && ch == response:

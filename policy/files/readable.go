@@ -165,6 +165,9 @@ func unreadLogic(in *policy.Input, edit source.Edit) string {
 			return cmp.Or(what, "code") + " of the capability " + capability.ID
 		}
 	}
+	if extension == ".lua" && edit.OldPath == "" { // it runs only where code that is read calls it, and had nothing to lose
+		return ""
+	}
 	for _, p := range []*link.Program{in.Before, in.After} {
 		module := p.Project().ModuleOf(file)
 		if built := strings.Contains("/"+file, "/src/") || extension == ".jar"; built && len(module.Services) > 0 {

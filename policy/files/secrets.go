@@ -1,19 +1,21 @@
 package files
 
 import (
+	"path"
 	"slices"
 
 	"github.com/goccy/go-yaml"
 
 	"bizguard/guard/secrets"
 	"bizguard/ingest/governance"
+	"bizguard/ingest/link"
 	"bizguard/ingest/source"
 	"bizguard/policy"
 )
 
 const guardFile = governance.Folder + "/guard.yaml"
 
-// Secrets reports each credential that a change adds. One that only moves is not new.
+// Secrets reports each credential that a change adds. One that only moves, or is copied with its file, is not new.
 var Secrets = policy.Check{Name: "secrets", Run: func(in *policy.Input) (findings []policy.Finding) {
 	var known []secrets.Finding
 	var exemptions []secrets.Exemption
@@ -34,14 +36,40 @@ var Secrets = policy.Check{Name: "secrets", Run: func(in *policy.Input) (finding
 			base, _ := source.ReadAll(in.Tree, guardFile)
 			exemptions, prepared = readGuard(base[guardFile]).Exemptions, true
 		}
-		for _, secret := range secrets.Without(secrets.Added(known, found), edit.NewPath, exemptions) {
-			findings = append(findings, policy.Finding{Rule: "secret/added", Decision: policy.RequireApproval, File: edit.NewPath, Line: secret.Line,
+		if found = secrets.Without(secrets.Added(known, found), edit.NewPath, exemptions); len(found) > 0 {
+			found = secrets.Added(inNamesakes(in.Tree, edit.NewPath), found)
+		}
+		for _, secret := range found {
+			decision := policy.RequireApproval
+			if secret.Rule == "generic-secret" && link.IsTestPath(edit.NewPath) { // no provider issued it, so the test made it up
+				decision = policy.Allow
+			}
+			findings = append(findings, policy.Finding{Rule: "secret/added", Decision: decision, File: edit.NewPath, Line: secret.Line,
 				Message: "the change adds a credential (" + secret.Rule + ")", Subject: edit.NewPath + " " + secret.Hash,
 				Remedy: "Read it from the environment or a secret store. If it was real and has been shared, replace it."})
 		}
 	}
 	return findings
 }}
+
+// maxNamesakes bounds the files that are read to see whether one is a copy.
+const maxNamesakes = 8
+
+// inNamesakes returns the credentials in the base's files of the same name. Those that cannot be read hold none.
+func inNamesakes(tree source.Tree, file string) (known []secrets.Finding) {
+	all, _ := tree.Files()
+	var paths []string
+	for _, f := range all {
+		if path.Base(f.Path) == path.Base(file) && link.IsTestPath(f.Path) == link.IsTestPath(file) && len(paths) < maxNamesakes {
+			paths = append(paths, f.Path)
+		}
+	}
+	_ = tree.Read(paths, func(name string, content []byte) error {
+		known = append(known, scan(name, content)...)
+		return nil
+	})
+	return known
+}
 
 func scan(file string, content []byte) []secrets.Finding {
 	if len(content) == 0 || source.IsBinary(content) {

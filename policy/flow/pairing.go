@@ -23,6 +23,8 @@ type Change struct {
 	oldNames map[string]string
 	// removed holds the names of the fields and constants that are gone.
 	removed map[string]bool
+	// constants holds the names of the enum constants that are new.
+	constants map[string]bool
 }
 
 // Pair is one member in both states.
@@ -31,7 +33,7 @@ type Pair struct{ Before, After *Method }
 // NewChange pairs the code of the edited files.
 func NewChange(before, after *link.State, edits []source.Edit) *Change {
 	c := &Change{Before: NewProgram(before), After: NewProgram(after), Edits: edits,
-		forward: map[string]string{}, backward: map[string]string{}, oldNames: map[string]string{}, removed: map[string]bool{}}
+		forward: map[string]string{}, backward: map[string]string{}, oldNames: map[string]string{}, removed: map[string]bool{}, constants: map[string]bool{}}
 	var was, is []*link.Class
 	for _, edit := range edits {
 		was, is = append(was, c.Before.classesIn(edit.OldPath)...), append(is, c.After.classesIn(edit.NewPath)...)
@@ -64,6 +66,7 @@ func NewChange(before, after *link.State, edits []source.Edit) *Change {
 	}
 	for _, m := range added {
 		c.backward[m.ID()], c.removed[m.Name] = "", c.removed[m.Name] && !m.IsField()
+		c.constants[m.Name] = m.Decl.Kind == facts.EnumConstant && c.Before.Link.ClassByID(m.Class.ID()) != nil
 		c.Edited = append(c.Edited, Pair{After: c.After.Method(m)})
 	}
 	return c
@@ -107,6 +110,9 @@ func (c *Change) OldName(id string) string { return c.oldNames[id] }
 
 // Removes reports whether the change deletes a field or constant of the name.
 func (c *Change) Removes(name string) bool { return c.removed[name] }
+
+// Introduces reports whether the change adds a constant of the name to an enum that was there.
+func (c *Change) Introduces(constant string) bool { return c.constants[constant] }
 
 // Earlier returns what a method of the state after the change was, or nil.
 func (c *Change) Earlier(m *Method) *Method { return c.Before.ByID(c.OldID(m.ID)) }

@@ -16,6 +16,7 @@ func (c *comparison) translated(cond logic.Cond) logic.Cond {
 		before, after := c.before.index(c.Space), c.after.index(c.Space)
 		added := slices.DeleteFunc(slices.Clone(after.atoms), func(atom *logic.Term) bool { return slices.Contains(before.atoms, atom) })
 		lost := slices.DeleteFunc(slices.Clone(before.atoms), func(atom *logic.Term) bool { return slices.Contains(after.atoms, atom) })
+		lost, added = c.translateQueries(lost, added)
 		for _, alike := range []func(old, now *logic.Term) bool{c.sameShape, c.sameTest} {
 			lost = slices.DeleteFunc(lost, func(old *logic.Term) bool {
 				i := slices.IndexFunc(added, func(now *logic.Term) bool { return alike(old, now) })
@@ -98,7 +99,7 @@ func (c *comparison) alike(old, now *logic.Term) bool {
 		return c.vanished(old) || old.Kind == logic.String && now.Kind == logic.String && strings.Contains(old.Text+now.Text, " ") // a message
 	case old.Fixed():
 		return old.Kind != logic.Null && old.Kind != logic.Bool // a limit that has become a setting
-	case now.Fixed(), supplied(now) && !supplied(old) && signedIn(old) && after.Root.Handles():
+	case now.Fixed(), c.trustsCaller(old, now), c.otherConstant(old, now):
 		return false
 	case c.vanished(old):
 		return true

@@ -115,6 +115,18 @@ func demandsAsMuch(old, now flow.Annotation) bool {
 		return strings.Join(strings.Fields(strings.Join(a.Link.Strings("value"), ",")), "")
 	}
 	was, is := normal(old), normal(now)
+	if permission := permissionAsked(was); permission != "" && permission == permissionAsked(is) {
+		return true
+	}
 	rest, extended := strings.CutPrefix(is, was)
 	return was == is || extended && (strings.HasPrefix(rest, "and") || strings.HasPrefix(rest, "&&")) && !strings.Contains(rest, "||") && !strings.Contains(rest, ")or")
+}
+
+// permissionAsked returns the arguments of an expression that is one call of a bean's has... method, whatever the bean.
+func permissionAsked(expression string) string {
+	call, arguments, _ := strings.Cut(expression, "(")
+	if !strings.HasPrefix(call, "@") || !strings.Contains(call, ".has") || flow.HasWord(call, "any", "no", "not") || strings.Contains(arguments, "(") || !strings.HasSuffix(arguments, "')") {
+		return ""
+	}
+	return arguments
 }

@@ -22,6 +22,7 @@ type comparison struct {
 	// translation puts the earlier spelling in the place of each atom that was only reworded.
 	translation map[*logic.Term]logic.Cond
 	pairs       []pairing
+	queries     [][2]query
 	outcome
 }
 
@@ -88,9 +89,7 @@ func (c *comparison) run() {
 	c.compareTransactions()
 	c.compareRollbacks()
 	c.compareExits()
-	if !slices.ContainsFunc(c.losses, func(l loss) bool { return l.Kind == Guard }) {
-		c.compareQueries()
-	}
+	c.compareQueries()
 	c.outward = c.outward || c.shieldsLess()
 	c.sharpen()
 	old, now := c.before.Root, c.after.Root
@@ -177,7 +176,7 @@ func (c *comparison) sharpen() {
 // compareArguments opens a call that is handed other values, if they may steer it past a check.
 func (c *comparison) compareArguments(p pairing) {
 	old, now := p.before[0], p.after
-	if len(now.Effects) > 0 || len(p.before) > 1 || old.Term == now.Term || c.alike(old.Term, now.Term) {
+	if len(now.Effects) > 0 || len(p.before) > 1 || old.Term == now.Term || c.alike(old.Term, now.Term) && !wrapsStatement(now) {
 		return
 	}
 	if c.reach.at(now) != nil {

@@ -52,7 +52,7 @@ func (c *comparison) widenings(was, is logic.Cond) (found []widening) {
 	if c.Without(is, was) == logic.False {
 		return nil
 	}
-	is = c.translated(is)
+	is = c.translated(c.assume(is, c.novel))
 	was = c.Forget(was, c.moot)
 	if c.Possible(c.Without(is, was), true) == logic.False {
 		return nil
@@ -113,6 +113,13 @@ func (c *comparison) explain(example logic.Example, goal logic.Cond) (widening, 
 	}
 	w.site, w.frame, w.turn = turn.Site, turn.Frame, turn
 	return w, turn.Cond(c.Space)
+}
+
+// novel reports whether an atom tests for a constant that the change brings, which no earlier path could hold.
+func (c *comparison) novel(atom *logic.Term) bool {
+	return atom.Kind == logic.Equal && slices.ContainsFunc(atom.Args, func(t *logic.Term) bool {
+		return t.Kind == logic.Constant && c.Introduces(t.Text) && !c.before.index(c.Space).terms[t]
+	})
 }
 
 // moot reports whether an atom tests something that the change does away with: a parameter or a field, or

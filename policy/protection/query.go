@@ -24,7 +24,7 @@ type query struct {
 func queries(s *side) (found []query) {
 	for _, e := range s.Events {
 		reads := func(edge graphdb.Edge) bool { return edge.Type == graphdb.Reads && edge.Site == e.Node.ID }
-		if len(e.Effects) > 0 || len(e.Followed) > 0 || len(e.Result) == 0 || !slices.ContainsFunc(e.Method.Edges(), reads) {
+		if len(e.Effects) > 0 || len(e.Result) == 0 || !slices.ContainsFunc(e.Method.Edges(), reads) {
 			continue
 		}
 		if a := e.Access(); a != nil && len(a.Statements) == 1 && a.Statements[0].Verb == sql.Select && len(a.Statements[0].Tables) > 0 {
@@ -41,19 +41,78 @@ func (c *comparison) about(q query, cond logic.Cond) []*logic.Term {
 	})
 }
 
-// compareQueries looks at each query that one method makes of one table both before and after the change.
-func (c *comparison) compareQueries() {
+// wrapsStatement reports whether a call is of a mapper's default method, whose code is its SQL.
+func wrapsStatement(e *flow.Event) bool {
+	return e.Callee != nil && e.Callee.Link.Class.IsInterface() && e.Callee.Body() != nil && flow.HasWord(e.Callee.OwnerName(), "mapper", "repository", "dao")
+}
+
+// pairQueries pairs the reads of each table: by where and how they are made, and then the one that is left on each side.
+func (c *comparison) pairQueries() [][2]query {
+	if c.queries != nil {
+		return c.queries
+	}
+	c.queries = [][2]query{}
 	was, is := queries(c.before), queries(c.after)
-	for _, now := range is {
-		others := func(all []query) []query {
-			return slices.DeleteFunc(slices.Clone(all), func(q query) bool {
-				return q.table != now.table || q.Node.Text != now.Node.Text || c.holder(q.Event) != c.holder(now.Event)
-			})
-		}
-		if olds, nows := others(was), others(is); len(olds) == len(nows) {
-			c.compareQuery(olds[slices.IndexFunc(nows, func(q query) bool { return q.Event == now.Event })], now)
+	for _, key := range []func(query) string{
+		func(q query) string { return q.table + " " + c.holder(q.Event) + " " + q.Node.Text },
+		func(q query) string { return q.table },
+	} {
+		for _, first := range slices.Clone(is) {
+			differs, same := func(q query) bool { return key(q) != key(first) }, func(q query) bool { return key(q) == key(first) }
+			if olds, nows := slices.DeleteFunc(slices.Clone(was), differs), slices.DeleteFunc(slices.Clone(is), differs); len(olds) == len(nows) {
+				for i := range olds {
+					c.queries = append(c.queries, [2]query{olds[i], nows[i]})
+				}
+				was, is = slices.DeleteFunc(was, same), slices.DeleteFunc(is, same)
+			}
 		}
 	}
+	return c.queries
+}
+
+// compareQueries opens a mapper's methods where one takes the place of another, and compares the reads.
+func (c *comparison) compareQueries() {
+	only := func(s, other *side) []*flow.Event {
+		return slices.DeleteFunc(slices.Clone(s.Events), func(e *flow.Event) bool {
+			return len(e.Followed)+len(e.Effects) > 0 || other.index(c.Space).terms[e.Term] || !flow.SoundsLikeQuery(e.Node.Text)
+		})
+	}
+	if gone, added := only(c.before, c.after), only(c.after, c.before); len(gone) > 0 && len(added) > 0 {
+		for _, e := range slices.Concat(gone, added) {
+			if wrapsStatement(e) && e.Access() == nil {
+				c.want(e)
+			}
+		}
+	}
+	if slices.ContainsFunc(c.losses, func(l loss) bool { return l.Kind == Guard }) {
+		return
+	}
+	for _, pair := range c.pairQueries() {
+		c.compareQuery(pair[0], pair[1])
+	}
+}
+
+// translateQueries equates "found a row" between two queries of the same rows, as a lookup and a count, and returns the other atoms.
+func (c *comparison) translateQueries(lost, added []*logic.Term) (_, _ []*logic.Term) {
+	if len(lost) == 0 || len(added) == 0 {
+		return lost, added
+	}
+	for _, pair := range c.pairQueries() {
+		old, now := pair[0], pair[1]
+		i := slices.IndexFunc(lost, func(atom *logic.Term) bool { _, exact, _ := c.withoutMatch(old, atom); return exact })
+		j := slices.IndexFunc(added, func(atom *logic.Term) bool { _, exact, _ := c.withoutMatch(now, atom); return exact })
+		if i < 0 || j < 0 || old.Node.Text == now.Node.Text || len(old.conditions) == 0 || len(data.Lost(old.conditions, now.conditions))+len(data.Lost(now.conditions, old.conditions)) > 0 ||
+			!slices.EqualFunc(old.Term.Args[1:], now.Term.Args[1:], c.sameShape) || c.swappedValue(old.Event, now.Event, old.conditions) != nil {
+			continue
+		}
+		was, _, _ := c.withoutMatch(old, lost[i])
+		is, _, _ := c.withoutMatch(now, added[j])
+		if c.translation[added[j]] = c.Atom(lost[i]); was != is {
+			c.translation[added[j]] = c.Atom(lost[i]).Not()
+		}
+		lost, added = slices.Delete(lost, i, i+1), slices.Delete(added, j, j+1)
+	}
+	return lost, added
 }
 
 func (c *comparison) compareQuery(old, now query) {
@@ -63,7 +122,8 @@ func (c *comparison) compareQuery(old, now query) {
 		return optional(g) || flow.HasWord(g.Column, "deleted", "del", "delete") // a row that is gone is no duplicate
 	})
 	swap := c.swappedValue(old.Event, now.Event, old.conditions)
-	if len(lost)+len(gained) == 0 && swap == nil {
+	// Another query that picks its rows in another way is no weaker version of the first.
+	if replaced := old.Node.Text != now.Node.Text || c.holder(old.Event) != c.holder(now.Event); len(lost)+len(gained) == 0 && swap == nil || replaced && len(lost) > 0 && len(gained) > 0 {
 		return
 	}
 	answers := slices.ContainsFunc(c.before.Result, func(choice flow.Choice) bool {
@@ -100,24 +160,44 @@ func (c *comparison) testedInstead(lost sql.Condition, now query) bool {
 	})
 }
 
-// refusesMatch reports whether finding a row can only keep a path from the effect, as it does in a search for duplicates.
-func (c *comparison) refusesMatch(q query, when logic.Cond) bool {
+// withoutMatch gives the value of an atom when the query finds no row, if that is known. Exact says that any row gives the other.
+func (c *comparison) withoutMatch(q query, atom *logic.Term) (value, exact, known bool) {
 	isAnswer := func(t *logic.Term) bool {
 		if t.Kind == logic.Operator && t.Text == logic.Size {
 			t = t.Args[0]
 		}
 		return t == q.Result[0].Term
 	}
-	when = c.assume(when, func(atom *logic.Term) bool { return atom.Kind == logic.Fails || atom.Kind == logic.Raises })
+	switch {
+	case isAnswer(atom):
+		return false, true, true
+	case atom.Kind == logic.Less && isAnswer(atom.Args[1]):
+		return false, atom.Args[0] == c.Int(0), true
+	case atom.Kind == logic.Less && isAnswer(atom.Args[0]):
+		return atom.Args[1] != c.Int(0), atom.Args[1] == c.Int(1), true
+	case atom.Kind == logic.Equal && isAnswer(atom.Args[0]):
+		none := atom.Args[1] == c.Int(0) || atom.Args[1].Kind == logic.Null
+		// A count and a list are not null when they find nothing.
+		neverNull := flow.HasWord(q.Node.Text, "count", "exists", "list", "all") || q.Method.Resolved().TypeOf(q.Node).Is("List", "Collection")
+		return none, none && (atom.Args[1].Kind != logic.Null || !neverNull), true
+	}
+	return false, false, false
+}
+
+// refusesMatch reports whether finding a row can only keep a path from the effect, as it does in a search for duplicates.
+func (c *comparison) refusesMatch(q query, when logic.Cond) bool {
+	outcomes := map[*logic.Term]logic.Cond{}
+	for _, atom := range c.Atoms(when) {
+		if atom.Kind == logic.Fails || atom.Kind == logic.Raises { // of the closed calls, only one that is named for it refuses
+			e := c.before.index(c.Space).closed[atom]
+			outcomes[atom] = logic.Of(e != nil && flow.StartsWith(e.Node.Text, "fail", "throw", "raise"))
+		}
+	}
+	when = c.Replace(when, outcomes)
 	nothing := map[*logic.Term]logic.Cond{}
 	for _, atom := range c.about(q, when) {
-		switch {
-		case isAnswer(atom), atom.Kind == logic.Less && isAnswer(atom.Args[1]):
-			nothing[atom] = logic.False
-		case atom.Kind == logic.Less && isAnswer(atom.Args[0]):
-			nothing[atom] = logic.Of(atom.Args[1] != c.Int(0))
-		case atom.Kind == logic.Equal && isAnswer(atom.Args[0]):
-			nothing[atom] = logic.Of(atom.Args[1].Kind == logic.Null || atom.Args[1] == c.Int(0))
+		if value, _, known := c.withoutMatch(q, atom); known {
+			nothing[atom] = logic.Of(value)
 		}
 	}
 	unmatched := c.Replace(when, nothing)

@@ -23,11 +23,20 @@ const maxReach = 600
 // changing returns the effect of a site, if it has one that changes state.
 func changing(site flow.Site) (flow.Effect, bool) {
 	for _, effect := range site.Method.EffectsAt(site.Node) {
-		if effect.Changes() && (effect.Kind != flow.Request || !flow.SoundsLikeQuery(site.Node.Text)) {
+		if effect.Changes() && !onlyLogs(effect) && (effect.Kind != flow.Request || !flow.SoundsLikeQuery(site.Node.Text)) {
 			return effect, true
 		}
 	}
 	return flow.Effect{}, false
+}
+
+// onlyLogs recognises an entry in a technical log. A log of stock or payments is a ledger, and counts.
+func onlyLogs(e flow.Effect) bool {
+	name := e.Name()
+	if e.Kind == flow.Publish || e.Detail == "update" || e.Detail == "delete" || flow.HasWord(name, "delete", "clean", "update") {
+		return false
+	}
+	return flow.HasWord(name, "log", "logs") && flow.HasWord(name, "error", "access", "login", "operate", "operation", "oper", "sys", "request", "job", "exception")
 }
 
 // of returns a way from the method to an effect, or nil if it has none.

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"bizguard/ingest/extract/data"
 	"bizguard/ingest/facts"
 	"bizguard/ingest/format/sql"
 	"bizguard/policy/flow"
@@ -53,6 +54,9 @@ func bindings(s *side, e *flow.Event, conditions []sql.Condition) (found []bindi
 		}
 		if step.Frame != e.Frame || step.Node.Op != facts.Call || len(step.Args) != len(step.Node.Args()) || flow.StartsWith(step.Node.Text, "set") {
 			continue
+		}
+		if column, _ := data.Criterion(step.Node.Text); column != "" && len(step.Args) == 1 {
+			add(column, step, 0)
 		}
 		for i, arg := range step.Node.Args() {
 			if i+1 < len(step.Args) && arg.Op == facts.MethodRef {
@@ -109,12 +113,39 @@ func signedIn(t *logic.Term) bool {
 	})
 }
 
-// supplied recognises an input, or a field of one.
-func supplied(t *logic.Term) bool {
-	for t.Kind == logic.Field {
-		t = t.Args[0]
+// trustsCaller reports whether a value that came from the session now comes from the request.
+func (c *comparison) trustsCaller(old, now *logic.Term) bool {
+	root := c.after.Root
+	if !signedIn(old) || signedIn(now) || !root.Handles() {
+		return false
 	}
-	return t.Kind == logic.Input
+	names, was := inputs(flow.Pair{Before: c.before.Root, After: root}), c.before.sourcesOf(old)
+	for i, p := range root.Params {
+		words := p.Type.String()
+		for _, a := range p.Annotations {
+			words += " " + a.Name
+		}
+		if flow.HasWord(words, "principal", "authentication", "jwt", "current") && now.Has(func(t *logic.Term) bool { return t.Kind == logic.Input && t.Text == names[i] }) {
+			return false
+		}
+	}
+	return slices.ContainsFunc(c.after.sourcesOf(now), func(source string) bool { return !slices.Contains(was, source) })
+}
+
+// otherConstant reports whether one call, or one property, is now of another constant of an enum.
+func (c *comparison) otherConstant(old, now *logic.Term) bool {
+	if old.Kind != now.Kind || len(old.Args) != len(now.Args) || old.Kind != logic.Constant && old.Text != now.Text {
+		return false
+	}
+	if old.Kind == logic.Constant {
+		return old != now && !c.vanished(old)
+	}
+	for i := range old.Args {
+		if c.Spend(1); (old.Kind == logic.Call || old.Kind == logic.Field) && old.Args[i] != now.Args[i] && c.otherConstant(old.Args[i], now.Args[i]) {
+			return true
+		}
+	}
+	return false
 }
 
 // keyParts returns the values, other than constants and settings, that a lock's key is put together from.
