@@ -44,16 +44,27 @@ func (h *Hub) closeness(ctx context.Context, corpus *Corpus, visible []*Passage,
 	if err != nil {
 		return nil, err
 	}
-	// The centre's square is the mean cosine between background texts.
-	unrelated, closeness := vectors.Dot(centre, centre), make([]float64, len(visible))
+	b, closeness := baseline{centre, vectors.Dot(centre, centre)}, make([]float64, len(visible))
 	for i, p := range visible {
 		cosine, ok := cosines[p.id]
 		if !ok {
 			return nil, errVectorsMoved
 		}
-		closeness[i] = (cosine*length - (1-blandness)*unrelated) / max(1-unrelated, 1e-3)
+		closeness[i] = b.scale(cosine * length)
 	}
-	return closeness, nil
+	return closeness, h.discountCrowding(ctx, visible, closeness, b)
+}
+
+// baseline is what a model makes of the background.
+type baseline struct {
+	centre []float32
+	// unrelated is the centre's square, which is the mean cosine between background texts.
+	unrelated float64
+}
+
+// scale turns a cosine, less its share of blandness, into closeness.
+func (b baseline) scale(likeness float64) float64 {
+	return (likeness - (1-blandness)*b.unrelated) / max(1-b.unrelated, 1e-3)
 }
 
 // centre returns the mean vector of the background.
