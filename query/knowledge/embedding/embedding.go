@@ -23,7 +23,7 @@ type Model interface {
 	Close() error
 }
 
-// FromEnvironment returns the model that the user chose: an endpoint, a folder, or else the one that Download put in
+// FromEnvironment returns the model that the user chose: an endpoint, a folder, or else what Download put in
 // the cache. It loads and contacts nothing yet. A workspace has no say, so a checkout cannot send its text anywhere.
 func FromEnvironment(cache string) (Model, error) {
 	address, name := os.Getenv("BIZGUARD_EMBEDDING_URL"), os.Getenv("BIZGUARD_EMBEDDING_MODEL")
@@ -36,12 +36,22 @@ func FromEnvironment(cache string) (Model, error) {
 	if _, err := os.Stat(DefaultFolder(cache)); err != nil {
 		return nil, ErrNoModel
 	}
-	return Local(DefaultFolder(cache))
+	first, err := Local(DefaultFolder(cache))
+	if _, absent := os.Stat(folder(cache, SecondName)); err != nil || absent != nil {
+		return first, err
+	}
+	second, err := Local(folder(cache, SecondName))
+	if err != nil {
+		return nil, err
+	}
+	return pair{first, second}, nil
 }
 
 // DefaultFolder is where Download puts the default model.
-func DefaultFolder(cache string) string {
-	return filepath.Join(cmp.Or(os.Getenv("BIZGUARD_MODELS"), filepath.Join(cache, "models")), filepath.Base(DefaultName))
+func DefaultFolder(cache string) string { return folder(cache, DefaultName) }
+
+func folder(cache, name string) string {
+	return filepath.Join(cmp.Or(os.Getenv("BIZGUARD_MODELS"), filepath.Join(cache, "models")), filepath.Base(name))
 }
 
 func normalise(vector []float32) error {
