@@ -96,6 +96,9 @@ func printPromotion(p report.Page, promotion trial.Promotion) {
 		p.Line("\nForced %s from %s to %s in %s, although:", rule.ID, rule.Mode, promotion.To, rule.At.File)
 	case promotion.Promoted:
 		p.Line("\nPromoted %s from %s to %s in %s.", rule.ID, rule.Mode, promotion.To, rule.At.File)
+		if promotion.To == governance.Blocking && rule.Severity != governance.Critical {
+			p.Line("Breaking it now needs approval. To block outright, give it `severity: critical`.")
+		}
 	case len(promotion.Lacks) > 0:
 		p.Line("\nToo little evidence for %s mode; nothing was changed:", promotion.To)
 	default:

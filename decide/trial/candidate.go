@@ -24,7 +24,9 @@ type candidate struct {
 	// step says that the effect moves value, and does not just keep a list.
 	step bool
 	// hub says that so much code leads to the effect that one rule is unlikely to fit it all, and dear to prove.
-	hub   bool
+	hub bool
+	// ways counts those that were surveyed.
+	ways  int
 	needs []need
 	sites []policy.Evidence
 }
@@ -33,13 +35,15 @@ type need struct {
 	governance.Requirement
 	worth    int
 	evidence policy.Evidence
+	// ways counts those on which it was seen.
+	ways int
 }
 
 type candidates map[governance.Effect]*candidate
 
 // add notes an effect under each name that a rule could give it: its target, its call, and the calls that lead to it.
-func (all candidates) add(entry *flow.Method, e protection.Protected) {
-	holder, needs := e.Site.Method, needsOf(entry, e)
+func (all candidates) add(entry *flow.Method, e protection.Protected, beside []protection.Protected) {
+	holder, needs := e.Site.Method, needsOf(entry, e, beside)
 	stake := stakeOf(e.Effect.Name(), holder.String())
 	note := func(effect governance.Effect, in *flow.Method, depth int, needs []need) {
 		c := all[effect]
@@ -52,27 +56,53 @@ func (all candidates) add(entry *flow.Method, e protection.Protected) {
 			c.stake, c.target, c.depth = stake, e.Effect.Key(), depth
 		}
 		c.step = c.step || movesValue(cmp.Or(facts.Simple(effect.Call), holder.Name)) || depth == 0 && movesValue(holder.Name)
-		for _, n := range needs {
-			own := n.Guard != nil && n.Guard.Call == effect.Call || n.Together != nil && *n.Together == effect
-			if !own && !slices.ContainsFunc(c.needs, func(other need) bool { return other.String() == n.String() }) {
-				c.needs = append(c.needs, n)
-			}
-		}
+		c.meet(needs)
 	}
 	if e.Effect.Kind == flow.Write && e.Effect.Detail != flow.Apparent {
-		note(governance.Effect{Write: e.Effect.Name()}, holder, 0, append(slices.Clip(needs), onlyFrom(holder)))
+		writers := needs
+		if e.Site.IsCall() { // an entity's own assignments say nothing of who may write
+			writers = append(slices.Clip(needs), onlyFrom(holder))
+		}
+		note(governance.Effect{Write: e.Effect.Name()}, holder, 0, writers)
 	}
-	if ownCode(holder.Program(), e.Call) {
+	if ownCode(holder.Program(), e.Call) && !onlyAsks(facts.Simple(e.Call)) {
 		note(governance.Effect{Call: e.Call}, holder, 0, needs)
 	}
 	// Below a call, a partner is not beside it.
 	needs = slices.DeleteFunc(slices.Clone(needs), func(n need) bool { return n.Together != nil })
 	for i, step := range e.Path {
-		if m := holder.Program().MethodAt(step.File, step.Line, entry); m != entry && m.Kind == facts.Method && !m.Has(facts.Private) {
+		if m := holder.Program().MethodAt(step.File, step.Line, entry); m != entry && m.Kind == facts.Method && !m.Has(facts.Private) && !onlyAsks(m.Name) {
 			declarations := m.Declarations()
 			note(governance.Effect{Call: nameOf(declarations[len(declarations)-1])}, m, len(e.Path)-i, needs)
 		}
 	}
+}
+
+// meet notes the requirements that one more way to the effect meets.
+func (c *candidate) meet(needs []need) {
+	c.ways++
+	met := map[string]bool{}
+	for _, n := range needs {
+		text := n.String()
+		if met[text] || n.Guard != nil && n.Guard.Call == c.effect.Call || n.Together != nil && *n.Together == c.effect {
+			continue
+		}
+		met[text] = true
+		at := slices.IndexFunc(c.needs, func(other need) bool { return other.String() == text })
+		if at < 0 {
+			at, c.needs = len(c.needs), append(c.needs, n)
+		}
+		c.needs[at].ways++
+	}
+}
+
+// narrow drops what a surveyed way lacks, since a proof that fails is the dearest kind.
+func (c *candidate) narrow() {
+	c.needs = slices.DeleteFunc(c.needs, func(n need) bool { return n.OnlyFrom == nil && n.ways < c.ways })
+}
+
+func onlyAsks(name string) bool {
+	return flow.SoundsLikeQuery(name) || flow.StartsWith(name, "preview")
 }
 
 func isHub(m *flow.Method) bool {
@@ -95,24 +125,26 @@ func ownCode(p *flow.Program, name string) bool {
 }
 
 func onlyFrom(m *flow.Method) need {
-	return need{governance.Requirement{OnlyFrom: []string{nameOf(m)}}, 1, policy.Evidence{File: m.File, Line: m.Line, Note: nameOf(m) + " writes it"}}
+	return need{Requirement: governance.Requirement{OnlyFrom: []string{nameOf(m)}}, worth: 1, evidence: policy.Evidence{File: m.File, Line: m.Line, Note: nameOf(m) + " writes it"}}
 }
 
 // needsOf turns the protections that a rule can name into requirements.
-func needsOf(entry *flow.Method, e protection.Protected) (needs []need) {
+func needsOf(entry *flow.Method, e protection.Protected, beside []protection.Protected) (needs []need) {
 	p := entry.Program()
 	for _, found := range e.Protections {
 		add := func(q governance.Requirement, worth int) {
 			if soundsIdempotent(found.Call + " " + found.Text) {
 				worth += 6
 			}
-			needs = append(needs, need{q, worth, policy.Evidence{File: found.File, Line: found.Line, Note: found.Text}})
+			needs = append(needs, need{Requirement: q, worth: worth, evidence: policy.Evidence{File: found.File, Line: found.Line, Note: found.Text}})
 		}
 		annotation, annotated := strings.CutPrefix(found.Text, "@")
 		annotation, _, _ = strings.Cut(annotation, "(")
 		switch {
 		case found.Kind == protection.Transaction:
-			add(governance.Requirement{Transaction: true}, 2)
+			if e.Effect.Kind == flow.Write { // no transaction takes back a request or a message
+				add(governance.Requirement{Transaction: true}, 2)
+			}
 		case annotated && found.Kind != protection.Version && found.Kind != protection.UniqueKey:
 			add(governance.Requirement{Annotated: []string{annotation}}, 2)
 		case found.Kind == protection.Lock:
@@ -131,11 +163,13 @@ func needsOf(entry *flow.Method, e protection.Protected) (needs []need) {
 		}
 	}
 	for _, partner := range e.Together {
-		// No transaction takes back a request or a message.
-		if owner, _ := flow.SplitName(partner); e.Effect.Kind == flow.Write && ownCode(p, partner) && !speaksOf(owner, "remote client api feign producer publisher") {
+		otherTable := slices.ContainsFunc(beside, func(other protection.Protected) bool {
+			return other.Call == partner && other.Effect.Kind == flow.Write && other.Effect.Target != e.Effect.Target
+		})
+		if e.Effect.Kind == flow.Write && otherTable && ownCode(p, partner) {
 			last := e.Path[len(e.Path)-1]
-			needs = append(needs, need{governance.Requirement{Together: &governance.Effect{Call: partner}}, 3,
-				policy.Evidence{File: last.File, Line: last.Line, Note: "committed together with " + partner}})
+			needs = append(needs, need{Requirement: governance.Requirement{Together: &governance.Effect{Call: partner}}, worth: 3,
+				evidence: policy.Evidence{File: last.File, Line: last.Line, Note: "committed together with " + partner}})
 		}
 	}
 	return needs
@@ -171,7 +205,7 @@ func (c *candidate) best() []need {
 func (c *candidate) prove(p *flow.Program) bool {
 	c.mergeWriters()
 	for len(c.needs) > 0 {
-		report := rules.Audit(p, []governance.Rule{c.rule()})[0]
+		report := rules.Glance(p, c.rule())
 		if report.Status == rules.Unbound || len(report.Effects) == 0 {
 			return false
 		}
@@ -220,7 +254,7 @@ func (c *candidate) trim() {
 	c.needs = c.best()
 }
 
-// climb yields a method and those that may call it, nearest first, but for those already seen.
+// climb yields a method and those that may call it short of a bus, nearest first, but for those already seen.
 func climb(from *flow.Method, seen map[*flow.Method]bool) iter.Seq[*flow.Method] {
 	return func(yield func(*flow.Method) bool) {
 		for queue := []*flow.Method{from}; len(queue) > 0; queue = queue[1:] {
@@ -228,7 +262,9 @@ func climb(from *flow.Method, seen map[*flow.Method]bool) iter.Seq[*flow.Method]
 				if seen[m] = true; !yield(m) {
 					return
 				}
-				queue = append(queue, m.Callers()...)
+				if !rules.OnBus(m) {
+					queue = append(queue, m.Callers()...)
+				}
 			}
 		}
 	}

@@ -16,7 +16,8 @@ type stake struct {
 
 var stakes = [...]stake{
 	{"money", 10, `pay payment payout refund wallet balance ledger journal money charge withdraw withdrawal deposit recharge
-		settle settlement invoice repayment disburse disbursement debit credit brokerage commission loan savings billing`},
+		settle settlement invoice repayment disburse disbursement debit credit brokerage commission loan savings billing
+		fund transfer transaction`},
 	{"stock", 9, "stock inventory seat ticket quota seckill reservation sku"},
 	{"coupons", 9, "coupon voucher redeem redemption discount reward point points"},
 	{"orders", 6, "order trade booking checkout purchase shipment contract"},

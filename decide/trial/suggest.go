@@ -43,10 +43,13 @@ func Suggest(ctx context.Context, p *flow.Program, declared []governance.Rule, l
 		}
 		effects, _ := survey.From(entry) // what is too intricate to survey gives no suggestion
 		for _, effect := range effects {
-			found.add(entry, effect)
+			found.add(entry, effect, effects)
 		}
 	}
-	ranked := slices.DeleteFunc(slices.SortedFunc(maps.Values(found), byScore), func(c *candidate) bool { return c.hub })
+	for _, c := range found {
+		c.narrow()
+	}
+	ranked := slices.DeleteFunc(slices.SortedFunc(maps.Values(found), byScore), func(c *candidate) bool { return c.hub || len(c.needs) == 0 })
 	var proved []*candidate
 	for _, c := range ranked[:min(len(ranked), budget*proofsPerSuggestion)] {
 		if err := ctx.Err(); err != nil {
@@ -83,7 +86,7 @@ func weightiestEntries(p *flow.Program, limit int) (entries []*flow.Method) {
 	seen := map[*flow.Method]bool{}
 	for _, holder := range holders {
 		for m := range climb(holder, seen) {
-			if m.Entry() {
+			if m.Entry() || rules.OnBus(m) {
 				// One way in shows what is worth proving on all of them.
 				entries = append(entries, m)
 				break

@@ -91,6 +91,13 @@ func Audit(p *flow.Program, rules []governance.Rule) []Report {
 	return reports
 }
 
+// Glance is Audit for one rule, within bounds so tight that a proof which reaches a command bus is unknown at once.
+func Glance(p *flow.Program, rule governance.Rule) Report {
+	b := bind(p, rule)
+	b.methodLimit, b.workLimit = 60, maxWalkWork/2
+	return b.prove()
+}
+
 func (r *Report) conclude() {
 	slices.SortStableFunc(r.Faults, func(a, b Fault) int {
 		return cmp.Or(cmp.Compare(a.requirement, b.requirement), cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Entry, b.Entry))

@@ -17,7 +17,9 @@ import (
 type bound struct {
 	governance.Rule
 	program *flow.Program
-	effect  *effect
+	// methodLimit and workLimit bound the proof.
+	methodLimit, workLimit int
+	effect                 *effect
 	// siblings are the other writes to the tables that a named call writes.
 	siblings []flow.Site
 	tables   []string
@@ -53,7 +55,7 @@ type effect struct {
 func (e *effect) at(site flow.Site) bool { return e != nil && slices.Contains(e.sites, site) }
 
 func bind(p *flow.Program, rule governance.Rule) *bound {
-	b := &bound{Rule: rule, program: p, throws: map[string]bool{}}
+	b := &bound{Rule: rule, program: p, methodLimit: maxMethods, workLimit: maxRuleWork, throws: map[string]bool{}}
 	if rule.Effect != (governance.Effect{}) {
 		b.effect = b.bindEffect(rule.Effect)
 		b.watchTables(b.effect.tables(p))

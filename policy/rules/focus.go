@@ -12,7 +12,8 @@ import (
 // wideDispatch is the number of implementations past which a call is a bus: it runs one handler, which tells nothing of the others.
 const wideDispatch = 8
 
-func onBus(m *flow.Method) bool {
+// OnBus holds for one of the many handlers that a command bus may run.
+func OnBus(m *flow.Method) bool {
 	return slices.ContainsFunc(m.Declarations(), func(d *flow.Method) bool { return len(d.Implementations()) > wideDispatch })
 }
 
@@ -66,7 +67,7 @@ func (b *bound) narrow(edited []*flow.Method) {
 	// What only reaches an edit over a bus is not changed for the bus's other handlers.
 	direct := map[*flow.Method]bool{}
 	spread(direct, edited, func(m *flow.Method) []*flow.Method {
-		if onBus(m) {
+		if OnBus(m) {
 			return nil
 		}
 		return m.Callers()
@@ -79,7 +80,7 @@ func (b *bound) narrow(edited []*flow.Method) {
 		return m.Callers()
 	})
 	spread(b.focus, within(direct, way), func(m *flow.Method) []*flow.Method { return callees[m] })
-	spread(b.focus, within(above, way), func(m *flow.Method) []*flow.Method { return slices.DeleteFunc(slices.Clone(callees[m]), onBus) })
+	spread(b.focus, within(above, way), func(m *flow.Method) []*flow.Method { return slices.DeleteFunc(slices.Clone(callees[m]), OnBus) })
 }
 
 func within(some, all map[*flow.Method]bool) (both []*flow.Method) {

@@ -121,8 +121,8 @@ func (p *prover) climb(start []*flow.Method, needs []int, landmarks []*flow.Meth
 	for ; len(queue) > 0; queue = queue[1:] {
 		m := queue[0]
 		was, seen := p.open[m]
-		if len(p.open) > maxMethods {
-			p.giveUp(m, asked[m], "more than "+fmt.Sprint(maxMethods)+" methods lead to the effect")
+		if len(p.open) > p.methodLimit {
+			p.giveUp(m, asked[m], "more than "+fmt.Sprint(p.methodLimit)+" methods lead to the effect")
 			break
 		}
 		if p.open[m] = was; !seen && m.Entry() {
@@ -199,7 +199,7 @@ func (p *prover) follows(callee *flow.Method, from *flow.Frame) bool {
 		_, open := p.open[m]
 		return open || p.relevant[m]
 	}
-	if _, open := p.open[callee]; !open && callee.Body() != nil && onBus(callee) && slices.ContainsFunc(callee.Declarations(), p.leadsOn) {
+	if _, open := p.open[callee]; !open && callee.Body() != nil && OnBus(callee) && slices.ContainsFunc(callee.Declarations(), p.leadsOn) {
 		return false // another handler is the one that matters
 	}
 	if slices.ContainsFunc(callee.Implementations(), onTheWay) {
@@ -264,7 +264,7 @@ func (p *prover) followsLeast(callee *flow.Method, from *flow.Frame) bool {
 }
 
 func (p *prover) walk(root *flow.Method, needs []int, entered bool, follow func(*flow.Method, *flow.Frame) bool) (faults []Fault, err error) {
-	space := logic.NewSpace(min(maxWalkWork, maxRuleWork-p.work))
+	space := logic.NewSpace(min(maxWalkWork, p.workLimit-p.work))
 	options := flow.Options{Exact: true, Entered: entered, Follow: follow, TakesLock: func(e *flow.Event) bool {
 		return slices.ContainsFunc(p.needs, func(n need) bool { return n.Lock != nil && n.call != nil && n.call.surely(e.Site) })
 	}, Notable: func(site flow.Site) bool {
