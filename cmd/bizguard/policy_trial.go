@@ -9,6 +9,7 @@ import (
 	"bizguard/decide"
 	"bizguard/decide/report"
 	"bizguard/decide/trial"
+	"bizguard/ingest/governance"
 	"bizguard/internal/app"
 	"bizguard/query"
 )
