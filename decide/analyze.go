@@ -164,7 +164,9 @@ func checked(in *policy.Input, checks []policy.Check) Checked {
 		} else if governance.Wants(file.Path) {
 			file.Format = "governance"
 		}
-		c.Files = append(c.Files, file)
+		if c.Files = append(c.Files, file); e.OnlyStaged {
+			c.Gaps = append(c.Gaps, file.Path+" is judged as it is staged; on disk the edit is undone, and `git add` would drop it")
+		}
 	}
 	return c
 }

@@ -63,7 +63,7 @@ var extractors = []link.Extractor{
 	jackson.Extractor, lineage.Extractor,
 	data.Extractor,
 	organization.Ownership, organization.Catalog, organization.Invariants,
-	rest.SpringWeb, rest.RouterFunctions, rest.SpringDataREST, rest.JAXRS, rest.Generated, rest.Clients, rest.Gateways, rest.ConfigKeys,
+	rest.SpringWeb, rest.RouterFunctions, rest.SpringDataREST, rest.JAXRS, rest.Generated, rest.Clients, rest.MockRequests, rest.Gateways, rest.ConfigKeys,
 	messaging.Extractor,
 	rpc.GRPCServices, rpc.DubboServices,
 	runtime.Jobs, runtime.Traces,

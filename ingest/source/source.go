@@ -37,6 +37,8 @@ type Edit struct {
 	Opaque string `json:"opaque,omitempty"`
 	// Ignored marks a git-ignored file: the build uses it, but no commit will publish it.
 	Ignored bool `json:"ignored,omitempty"`
+	// OnlyStaged marks an edit that is in git's index but undone on disk.
+	OnlyStaged bool `json:"only_staged,omitempty"`
 }
 
 // Path returns the file's name after the change, or its last name if it is deleted.

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"bizguard/ingest/patch"
@@ -25,8 +26,36 @@ func (w *Workspace) Current() (source.Tree, error) {
 	return change.After(), nil
 }
 
-// Uncommitted returns all work since HEAD: staged, unstaged and untracked.
+// Uncommitted returns all work since HEAD: staged, unstaged and untracked. Where a file is as in
+// HEAD on disk but not in the index, the index counts, since the next commit would hold that.
 func (w *Workspace) Uncommitted() (source.Change, error) {
+	change, err := w.onDisk()
+	if err != nil {
+		return change, err
+	}
+	deltas, err := w.stagedDeltas(change.Before.(*tree))
+	if _, unmerged := errors.AsType[problem.List](err); unmerged {
+		return change, nil // nothing can be committed, and the conflict is on disk
+	}
+	edited := map[string]bool{}
+	for _, e := range change.Edits {
+		edited[e.OldPath], edited[e.NewPath] = true, true
+	}
+	deltas = slices.DeleteFunc(deltas, func(d delta) bool { return edited[cmp.Or(d.new.path, d.old.path)] })
+	if err != nil || len(deltas) == 0 {
+		return change, err
+	}
+	undone, err := w.edits(deltas)
+	for _, e := range undone {
+		e.OnlyStaged = true
+		change.Edits = append(change.Edits, e)
+	}
+	slices.SortFunc(change.Edits, func(a, b source.Edit) int { return strings.Compare(a.Path(), b.Path()) })
+	return change, err
+}
+
+// onDisk returns the change from HEAD to the work tree.
+func (w *Workspace) onDisk() (source.Change, error) {
 	if err := w.needGit("uncommitted work"); err != nil {
 		return source.Change{}, err
 	}
@@ -114,7 +143,14 @@ func (w *Workspace) Staged() (source.Change, error) {
 	if err != nil {
 		return source.Change{}, err
 	}
-	var deltas []delta
+	deltas, err := w.stagedDeltas(head)
+	if err != nil {
+		return source.Change{}, err
+	}
+	return w.change(head, deltas)
+}
+
+func (w *Workspace) stagedDeltas(head *tree) (deltas []delta, err error) {
 	staged := map[*Repository]revision{}
 	for _, repo := range w.Repositories {
 		var found []delta
@@ -125,11 +161,11 @@ func (w *Workspace) Staged() (source.Change, error) {
 			found, err = w.rawDiff(repo, "diff-tree", from.tree, staged[repo].tree)
 		}
 		if err != nil {
-			return source.Change{}, err
+			return nil, err
 		}
 		deltas = append(deltas, found...)
 	}
-	return w.change(head, deltas)
+	return deltas, nil
 }
 
 // stagedIn returns the revision of a submodule that the next commit would record.

@@ -27,7 +27,7 @@ func (w *Workspace) Mark() (mark Mark, err error) {
 	if mark.Heads, err = w.Heads(); err != nil {
 		return mark, err
 	}
-	change, err := w.Uncommitted()
+	change, err := w.onDisk()
 	mark.Edits = change.Edits
 	return mark, err
 }
