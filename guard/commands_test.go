@@ -10,19 +10,13 @@ import (
 	"bizguard/guard/guardtest"
 	"bizguard/guard/quarantine"
 	"bizguard/guard/shell"
+	"bizguard/internal/testkit"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 func newSetting(t *testing.T) (*guardtest.Setting, *Guard) {
 	t.Helper()
 	s := guardtest.Enter(t)
-	g := must(Open(s.Workspace))
+	g := testkit.Must(Open(s.Workspace))
 	g.Environ = s.Command("true").Env
 	return s, g
 }
@@ -31,8 +25,8 @@ func newSetting(t *testing.T) (*guardtest.Setting, *Guard) {
 func TestLabelledCommands(t *testing.T) {
 	s, g := newSetting(t)
 	before := picture(filepath.Dir(s.Workspace))
-	for _, list := range must(filepath.Glob("testdata/*.tsv")) {
-		for _, row := range must(guardtest.ReadRows(list)) {
+	for _, list := range testkit.Must(filepath.Glob("testdata/*.tsv")) {
+		for _, row := range testkit.Must(guardtest.ReadRows(list)) {
 			verdict, plan := g.judge(g.effects(Shell{Command: row.Command}), row.Command)
 			if !row.Accepts(string(verdict.Decision)) {
 				t.Errorf("%q: %s (%s), want %s", row.Command, verdict.Decision, verdict.Reason, row.Expect)
@@ -49,8 +43,8 @@ func TestLabelledCommands(t *testing.T) {
 // Each listed command, cut short or without one of its words, must still get an answer.
 func TestDamagedCommandsDoNotPanic(t *testing.T) {
 	dir := t.TempDir()
-	for _, list := range must(filepath.Glob("testdata/*.tsv")) {
-		for _, row := range must(guardtest.ReadRows(list)) {
+	for _, list := range testkit.Must(filepath.Glob("testdata/*.tsv")) {
+		for _, row := range testkit.Must(guardtest.ReadRows(list)) {
 			if strings.Contains(row.Command, "find") && strings.Contains(row.Command, " /") { // it would search the whole disk
 				continue
 			}

@@ -11,6 +11,7 @@ import (
 
 	"bizguard/guard/guardtest"
 	"bizguard/internal/journal"
+	"bizguard/internal/testkit"
 )
 
 // TestMain also serves as a hook's process, which removes a file if it may.
@@ -19,12 +20,12 @@ func TestMain(m *testing.M) {
 	if name == "" {
 		os.Exit(m.Run())
 	}
-	g := must(Open("."))
+	g := testkit.Must(Open("."))
 	verdict := g.BeforeShell(Shell{Command: "rm " + name})
 	if verdict.Action == Proceed {
-		must(0, exec.Command("rm", name).Run())
+		testkit.Must(0, exec.Command("rm", name).Run())
 	}
-	must(g.Collect(true))
+	testkit.Must(g.Collect(true))
 	fmt.Print(verdict.Code, " ", verdict.Reason)
 }
 
@@ -36,7 +37,7 @@ func hooks(s *guardtest.Setting, count int) (before map[string]string, answers s
 	var group sync.WaitGroup
 	for i := range count {
 		group.Go(func() {
-			hook := s.Command(must(os.Executable()))
+			hook := s.Command(testkit.Must(os.Executable()))
 			hook.Env = append(hook.Env, fmt.Sprint("HOOK_REMOVES=docs/", i))
 			out, _ := hook.CombinedOutput()
 			outputs[i] = string(out)
@@ -50,12 +51,12 @@ func TestConcurrentHooksLoseNothing(t *testing.T) {
 	const count = 24
 	s, g := newSetting(t)
 	before, answers := hooks(s, count)
-	headers := must(must(g.Quarantine()).List())
-	if strings.Count(answers, "DELETE") != count || len(headers) != count || len(must(g.Records(journal.Filter{}))) != 2*count {
+	headers := testkit.Must(testkit.Must(g.Quarantine()).List())
+	if strings.Count(answers, "DELETE") != count || len(headers) != count || len(testkit.Must(g.Records(journal.Filter{}))) != 2*count {
 		t.Fatalf("%d restore points after %s", len(headers), answers)
 	}
 	for _, h := range headers {
-		must(g.Restore(RestoreRequest{ID: h.ID}))
+		testkit.Must(g.Restore(RestoreRequest{ID: h.ID}))
 	}
 	same(t, "after restoring all", before, picture(filepath.Join(s.Workspace, "docs")))
 }

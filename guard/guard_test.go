@@ -10,6 +10,7 @@ import (
 
 	"bizguard/guard/quarantine"
 	"bizguard/internal/journal"
+	"bizguard/internal/testkit"
 )
 
 // The values are made up, and split so that this file holds none.
@@ -48,7 +49,7 @@ func TestLeaksInCommands(t *testing.T) {
 		}
 	}
 	g.BeforeShell(Shell{Command: "A=" + token + " rm README.md"})
-	stored := string(must(json.Marshal([]any{must(g.Records(journal.Filter{})), must(must(g.Quarantine()).List())})))
+	stored := string(testkit.Must(json.Marshal([]any{testkit.Must(g.Records(journal.Filter{})), testkit.Must(testkit.Must(g.Quarantine()).List())})))
 	if !strings.Contains(stored, "rm README.md") || strings.Contains(stored, token[4:]) || strings.Contains(stored, password) {
 		t.Errorf("recorded: %s", stored)
 	}
@@ -89,7 +90,7 @@ func TestSettings(t *testing.T) {
 		{"exemptions: [{rule: github-token}]", "git commit -m " + token, "HARMLESS"},
 	} {
 		put(filepath.Join(s.Workspace, ConfigFile), c.settings)
-		if v := must(Open(s.Workspace)).Explain(Shell{Command: c.command}); v.Code != c.code {
+		if v := testkit.Must(Open(s.Workspace)).Explain(Shell{Command: c.command}); v.Code != c.code {
 			t.Errorf("%q, %s: %+v", c.settings, c.command, v)
 		}
 	}
@@ -102,7 +103,7 @@ func TestUnknownTargetsSaveUnsavedWork(t *testing.T) {
 	}
 	v := g.BeforeShell(Shell{Command: `rm -r "$X"`, CanAsk: true})
 	run(s, "rm -r docs .env src/app.go")
-	must(g.Restore(RestoreRequest{ID: v.Transaction}))
+	testkit.Must(g.Restore(RestoreRequest{ID: v.Transaction}))
 	if got := run(s, "cat docs/plan.md .env src/app.go"); v.Action != AskUser || got != "docs/plan.md\nMODE=dev\nmodified\n" {
 		t.Errorf("%+v, %q", v, got)
 	}
@@ -117,19 +118,19 @@ func TestWhatCannotBeSavedIsBlocked(t *testing.T) {
 	if deletion, err := g.Delete(DeleteRequest{Paths: []string{"docs"}}); err == nil && deletion.Decision != Block {
 		t.Errorf("%+v", deletion)
 	}
-	must(os.Stat(filepath.Join(s.Workspace, "docs/plan.md")))
+	testkit.Must(os.Stat(filepath.Join(s.Workspace, "docs/plan.md")))
 }
 
 func TestRestoreKeepsTheOccupant(t *testing.T) {
 	s, g := newSetting(t)
-	must(g.Delete(DeleteRequest{Paths: []string{"docs"}}))
+	testkit.Must(g.Delete(DeleteRequest{Paths: []string{"docs"}}))
 	put(filepath.Join(s.Workspace, "docs/plan.md"), "newer")
 	if _, err := g.Restore(RestoreRequest{Paths: []string{"docs"}}); !errors.Is(err, quarantine.ErrOccupied) || run(s, "cat docs/*") != "newer" {
 		t.Fatalf("unforced: %v", err)
 	}
-	report := must(g.Restore(RestoreRequest{Last: true, Force: true}))
+	report := testkit.Must(g.Restore(RestoreRequest{Last: true, Force: true}))
 	first := run(s, "cat docs/plan.md")
-	must(g.Restore(RestoreRequest{ID: report.Displaced, Force: true}))
+	testkit.Must(g.Restore(RestoreRequest{ID: report.Displaced, Force: true}))
 	if second := run(s, "cat docs/plan.md"); first != "docs/plan.md\n" || second != "newer" {
 		t.Errorf("%q, then %q", first, second)
 	}

@@ -15,6 +15,7 @@ import (
 	"testing"
 
 	"bizguard/guard/guardtest"
+	"bizguard/internal/testkit"
 )
 
 // picture describes everything below root: kind, mode, content and link target.
@@ -24,12 +25,12 @@ func picture(root string) map[string]string {
 		if err != nil {
 			return nil
 		}
-		info := must(entry.Info())
+		info := testkit.Must(entry.Info())
 		all[path] = info.Mode().String()
 		if info.Mode().IsRegular() {
-			all[path] += fmt.Sprintf(" %.6x", sha256.Sum256(must(os.ReadFile(path))))
+			all[path] += fmt.Sprintf(" %.6x", sha256.Sum256(testkit.Must(os.ReadFile(path))))
 		} else if info.Mode()&fs.ModeSymlink != 0 {
-			all[path] += " -> " + must(os.Readlink(path))
+			all[path] += " -> " + testkit.Must(os.Readlink(path))
 		}
 		return nil
 	})
@@ -55,7 +56,7 @@ type tree struct {
 func (r *tree) pick(from ...string) string { return from[r.IntN(len(from))] }
 
 func (r *tree) grow(dir string, depth int) {
-	must(0, os.MkdirAll(dir, 0o755))
+	testkit.Must(0, os.MkdirAll(dir, 0o755))
 	r.folders = append(r.folders, dir)
 	for i := range r.IntN(6) + max(0, 3-depth*3) {
 		name := r.pick("a", "b.txt", "with space", "-rf", "it's", `q"q`, "new\nline", "tab\t", "é密", "\xff\xfe", "*", "[x]", "$x", ".hidden", `back\slash`, "{a,b}", "~") + strconv.Itoa(i)
@@ -63,16 +64,16 @@ func (r *tree) grow(dir string, depth int) {
 		switch kind := r.IntN(10); {
 		case kind < 3 && depth < 3:
 			r.grow(path, depth+1)
-			must(0, os.Chmod(path, []fs.FileMode{0o755, 0o700, 0o775 | fs.ModeSetgid, 0o777 | fs.ModeSticky}[r.IntN(4)]))
+			testkit.Must(0, os.Chmod(path, []fs.FileMode{0o755, 0o700, 0o775 | fs.ModeSetgid, 0o777 | fs.ModeSticky}[r.IntN(4)]))
 		case kind == 3 && len(r.files) > 0:
-			must(0, os.Symlink(r.pick("nowhere", r.pick(r.files...), r.pick(r.folders...)), path))
+			testkit.Must(0, os.Symlink(r.pick("nowhere", r.pick(r.files...), r.pick(r.folders...)), path))
 		case kind == 4 && len(r.files) > 0:
-			must(0, os.Link(r.pick(r.files...), path))
+			testkit.Must(0, os.Link(r.pick(r.files...), path))
 		case kind == 5 && depth > 1:
-			must(0, syscall.Mkfifo(path, 0o640))
+			testkit.Must(0, syscall.Mkfifo(path, 0o640))
 		default:
-			must(0, os.WriteFile(path, []byte(strings.Repeat(strconv.Itoa(r.IntN(50)), r.IntN(4)*r.IntN(9000))), 0o600))
-			must(0, os.Chmod(path, []fs.FileMode{0o644, 0o600, 0o755, 0o664}[r.IntN(4)]))
+			testkit.Must(0, os.WriteFile(path, []byte(strings.Repeat(strconv.Itoa(r.IntN(50)), r.IntN(4)*r.IntN(9000))), 0o600))
+			testkit.Must(0, os.Chmod(path, []fs.FileMode{0o644, 0o600, 0o755, 0o664}[r.IntN(4)]))
 			r.files = append(r.files, path)
 		}
 	}
@@ -113,8 +114,8 @@ func unlimited(s *guardtest.Setting) {
 }
 
 func put(path, content string) {
-	must(0, os.MkdirAll(filepath.Dir(path), 0o755))
-	must(0, os.WriteFile(path, []byte(content), 0o644))
+	testkit.Must(0, os.MkdirAll(filepath.Dir(path), 0o755))
+	testkit.Must(0, os.WriteFile(path, []byte(content), 0o644))
 }
 
 func TestDestroyedTreesComeBackIdentical(t *testing.T) {
@@ -162,16 +163,16 @@ func TestExplicitDeleteKeepsTimesAndHardLinks(t *testing.T) {
 		describe := func() map[string]string {
 			all := picture(root)
 			for _, path := range slices.Concat(r.files, r.folders) {
-				info := must(os.Lstat(path))
+				info := testkit.Must(os.Lstat(path))
 				all[path] += fmt.Sprint(info.ModTime().UnixNano(), info.Sys().(*syscall.Stat_t).Nlink)
 			}
 			return all
 		}
 		before := describe()
-		if deletion := must(g.Delete(DeleteRequest{Paths: []string{root}})); len(picture(root)) > 0 {
+		if deletion := testkit.Must(g.Delete(DeleteRequest{Paths: []string{root}})); len(picture(root)) > 0 {
 			t.Fatalf("seed %d: %+v", seed, deletion)
 		}
-		must(g.Restore(RestoreRequest{Last: true}))
+		testkit.Must(g.Restore(RestoreRequest{Last: true}))
 		same(t, root, before, describe())
 	}
 }

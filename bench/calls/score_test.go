@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
+
+	"bizguard/internal/testkit"
 )
 
 // The linker cannot tell which f takes what Locale gives, so it adds an edge that javac does not.
@@ -26,9 +28,7 @@ class A {
 `
 
 func TestBothSidesOfASample(t *testing.T) {
-	if _, err := exec.LookPath("javac"); err != nil {
-		t.Skip("no JDK")
-	}
+	testkit.Need(t, "javac")
 	sources, classes := t.TempDir(), t.TempDir()
 	file := filepath.Join(sources, "A.java")
 	if err := os.WriteFile(file, []byte(sample), 0o600); err != nil {

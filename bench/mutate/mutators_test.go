@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"bizguard/internal/testkit"
 )
 
 func write(t *testing.T, path, content string) {
@@ -45,9 +47,7 @@ func TestEveryKindApplies(t *testing.T) {
 // The JVM is the oracle: every mutant compiles, a preserving one writes and refuses what the original does, and a
 // removing one writes more on some input.
 func TestLabelsHoldWhenRun(t *testing.T) {
-	if _, err := exec.LookPath("javac"); err != nil {
-		t.Skip("needs a JDK")
-	}
+	testkit.Need(t, "javac")
 	driver, err := filepath.Abs("testdata/Driver.java")
 	if err != nil {
 		t.Fatal(err)

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"bizguard/fixtures"
+	"bizguard/internal/testkit"
 )
 
 const pythonClient = "mcp==2.4.1"
@@ -30,10 +31,8 @@ func officialClient(t *testing.T) string {
 			out, err = exec.Command(step[0], step[1:]...).CombinedOutput()
 		}
 	}
-	if err != nil && os.Getenv("CI") == "" {
-		t.Skipf("the official MCP client could not be installed: %v\n%s", err, out)
-	} else if err != nil {
-		t.Fatalf("%v\n%s", err, out)
+	if err != nil {
+		testkit.Lacking(t, "the official MCP client could not be installed:", err, string(out))
 	}
 	return python
 }

@@ -17,18 +17,12 @@ import (
 	"bizguard/ingest/source"
 	"bizguard/internal/layers"
 	"bizguard/internal/problem"
+	"bizguard/internal/testkit"
 	"bizguard/query"
 	"bizguard/query/knowledge"
 )
 
 const service = "coupon-core/src/main/java/com/example/coupon/RedemptionService.java"
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 func coupons(t *testing.T) map[string][]byte {
 	dir, files := t.TempDir(), map[string][]byte{}
@@ -38,11 +32,11 @@ func coupons(t *testing.T) map[string][]byte {
 		}
 		return err
 	}))
-	return must(files, err)
+	return testkit.Must(files, err)
 }
 
 func corpusOf(files map[string][]byte) *knowledge.Corpus {
-	return must(knowledge.Load(source.Memory(files), func(text string) string { return text }))
+	return testkit.Must(knowledge.Load(source.Memory(files), func(text string) string { return text }))
 }
 
 func inputOf(t *testing.T, files map[string][]byte, task string, roles ...string) Input {
@@ -60,7 +54,7 @@ func inputOf(t *testing.T, files map[string][]byte, task string, roles ...string
 func TestPackOfATask(t *testing.T) {
 	files := coupons(t)
 	for _, task := range []string{"let a coupon be redeemed in parts", "speed up RedemptionService.redeem", "修改RedemptionService的逻辑 redeem"} {
-		text := string(must(Compile(t.Context(), inputOf(t, files, task))).compact())
+		text := string(testkit.Must(Compile(t.Context(), inputOf(t, files, task))).compact())
 		for _, want := range []string{`"id":"redeem-once"`, `"text":"idempotencyStore.check(idempotencyKey)"`, `"kind":"transaction"`, `"name":"RedemptionService.redeem"`,
 			`"merchant-service"`, `"capability":"coupon-redemption"`, `"required_approvers":["coupon-platform"`, `"quote":"`} {
 			if !strings.Contains(text, want) {
@@ -79,7 +73,7 @@ func TestRulesFollowTheGraph(t *testing.T) {
 	for task, folder := range map[string]string{"CheckoutService.checkout": "merchant-service", "Banner.width": "tools"} {
 		in, want := inputOf(t, files, task), folder != "tools"
 		in.Folders = []string{folder}
-		pack := must(Compile(t.Context(), in))
+		pack := testkit.Must(Compile(t.Context(), in))
 		outside := slices.ContainsFunc(pack.Files, func(f File) bool { return !strings.HasPrefix(f.File, in.Folders[0]) })
 		if got := slices.ContainsFunc(pack.Rules, func(r Rule) bool { return r.ID == "redeem-once" }); got != want || outside || !pack.Matched {
 			t.Errorf("%q: %s", task, pack.compact())
@@ -90,7 +84,7 @@ func TestRulesFollowTheGraph(t *testing.T) {
 func TestNothingMatched(t *testing.T) {
 	files := coupons(t)
 	files[".bizguard/policies/broken.yaml"] = []byte("rules: [{id: x, requirs: []}]")
-	pack := must(Compile(t.Context(), inputOf(t, files, "bake a chocolate cake")))
+	pack := testkit.Must(Compile(t.Context(), inputOf(t, files, "bake a chocolate cake")))
 	if pack.Matched || len(pack.Files)+len(pack.Rules)+len(pack.Knowledge.Results) > 0 || len(pack.Unknowns) == 0 ||
 		!strings.Contains(pack.Summary, "No code matched") || !strings.Contains(pack.Summary, "Rules may be missing") {
 		t.Errorf("%s", pack.compact())
@@ -100,7 +94,7 @@ func TestNothingMatched(t *testing.T) {
 func TestEveryBudgetIsKeptOrRefused(t *testing.T) {
 	in := inputOf(t, coupons(t), "redeem a coupon")
 	in.TokenBudget = 100_000
-	whole, fitted := must(Compile(t.Context(), in)), 0
+	whole, fitted := testkit.Must(Compile(t.Context(), in)), 0
 	for budget := -1; budget < whole.Tokens+100; budget += 37 {
 		pack, err := fit(whole, budget)
 		if refusal, ok := errors.AsType[problem.Problem](err); ok && refusal.Code == CodeSmallBudget && fitted == 0 {
@@ -121,9 +115,9 @@ func TestTheCacheChangesNothing(t *testing.T) {
 	files, cache := coupons(t), layers.Folder(t.TempDir())
 	for round := range 3 {
 		in := inputOf(t, files, "redeem a voucher")
-		cold := must(Compile(t.Context(), in))
+		cold := testkit.Must(Compile(t.Context(), in))
 		in.Cache = cache
-		if cached := must(Compile(t.Context(), in)); !bytes.Equal(cached.compact(), cold.compact()) {
+		if cached := testkit.Must(Compile(t.Context(), in)); !bytes.Equal(cached.compact(), cold.compact()) {
 			t.Fatalf("round %d:\n%s\n%s", round, cached.compact(), cold.compact())
 		}
 		if round == 1 {
@@ -136,7 +130,7 @@ func TestStaleness(t *testing.T) {
 	const secret, rules = ".bizguard/knowledge/secret.md", ".bizguard/policies/more.yaml"
 	files, shelf := coupons(t), Shelf(t.TempDir())
 	files[secret] = []byte("---\nroles: audit\nexpires: 2030-01-01\nsymbols: [RedemptionService.redeem]\n---\nRedemptionService.redeem was abused")
-	pack := must(Compile(t.Context(), inputOf(t, files, "RedemptionService.redeem", "audit")))
+	pack := testkit.Must(Compile(t.Context(), inputOf(t, files, "RedemptionService.redeem", "audit")))
 	if err := shelf.Put(pack, source.Memory(files), corpusOf(files)); err != nil {
 		t.Fatal(err)
 	}
@@ -144,7 +138,7 @@ func TestStaleness(t *testing.T) {
 		return shelf.Get(pack.ID, source.Memory(files), corpusOf(files), roles, time.Date(year, 1, 1, 0, 0, 0, 0, time.UTC))
 	}
 	files["notes.txt"] = []byte("unrelated")
-	if fresh := must(get(2029, "audit")); !bytes.Equal(fresh.compact(), pack.compact()) {
+	if fresh := testkit.Must(get(2029, "audit")); !bytes.Equal(fresh.compact(), pack.compact()) {
 		t.Errorf("%s", fresh.compact())
 	}
 	if _, err := get(2029); err == nil {
@@ -152,7 +146,7 @@ func TestStaleness(t *testing.T) {
 	}
 	files[service], files[rules] = append(files[service], '\n'), []byte("rules: []")
 	want := []string{secret + " is gone, or no longer holds", rules + " is new", service + " has changed"}
-	if stale := must(get(2031, "audit")); !slices.Equal(stale.Stale, want) || stale.address() != pack.ID {
+	if stale := testkit.Must(get(2031, "audit")); !slices.Equal(stale.Stale, want) || stale.address() != pack.ID {
 		t.Errorf("%q", stale.Stale)
 	}
 }

@@ -9,21 +9,15 @@ import (
 	"bizguard/graphdb/storetest"
 	"bizguard/internal/journal"
 	"bizguard/internal/journal/journaltest"
+	"bizguard/internal/testkit"
 )
 
 func TestMain(m *testing.M) { neo4jtest.Main(m) }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func open(t *testing.T, options neo4j.Options) *neo4j.Store {
 	t.Helper()
 	store, err := neo4j.Open(options)
-	must(t, err)
+	testkit.Check(t, err)
 	t.Cleanup(func() { _ = store.Close() })
 	return store
 }

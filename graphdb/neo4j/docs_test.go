@@ -8,6 +8,7 @@ import (
 
 	"bizguard/graphdb"
 	"bizguard/graphdb/neo4j/neo4jtest"
+	"bizguard/internal/testkit"
 )
 
 // coupons names each node by its id.
@@ -54,8 +55,8 @@ func TestDocumentedQueriesShowTheLatestSnapshot(t *testing.T) {
 			{From: "Checkout.pay", Type: graphdb.Writes, To: "redemption"},
 		},
 	}
-	must(t, store.Push(t.Context(), graphdb.Delta{ID: "1", Parts: []graphdb.Part{coupons(), gone}}))
-	must(t, store.Push(t.Context(), graphdb.Delta{ID: "2", Base: "1", Removed: []string{gone.Owner}}))
+	testkit.Check(t, store.Push(t.Context(), graphdb.Delta{ID: "1", Parts: []graphdb.Part{coupons(), gone}}))
+	testkit.Check(t, store.Push(t.Context(), graphdb.Delta{ID: "2", Base: "1", Removed: []string{gone.Owner}}))
 
 	want := []string{
 		"[[merchant core 1]]",
@@ -71,7 +72,7 @@ func TestDocumentedQueriesShowTheLatestSnapshot(t *testing.T) {
 		"[[REFLECTION Mapper.java 9 a call by name]]",
 	}
 	page, err := os.ReadFile("../../docs/neo4j.md")
-	must(t, err)
+	testkit.Check(t, err)
 	queries := regexp.MustCompile("(?s)```cypher\n(.*?)```").FindAllStringSubmatch(string(page), -1)
 	if len(queries) != len(want) {
 		t.Fatalf("the page has %d queries, want %d", len(queries), len(want))

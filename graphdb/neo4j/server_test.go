@@ -22,6 +22,7 @@ import (
 	"bizguard/graphdb/neo4j/neo4jtest"
 	"bizguard/internal/app"
 	"bizguard/internal/team"
+	"bizguard/internal/testkit"
 	"bizguard/web/api"
 )
 
@@ -29,7 +30,7 @@ func openApp(t *testing.T, options app.Options) *app.App {
 	t.Helper()
 	options.Home = t.TempDir()
 	a, err := app.Open(options)
-	must(t, err)
+	testkit.Check(t, err)
 	t.Cleanup(func() { _ = a.Close() })
 	return a
 }
@@ -42,30 +43,30 @@ func serve(t *testing.T, dir string, options neo4j.Options) *team.Client {
 
 func TestDecisionsAreTheSameBytesOnBothStores(t *testing.T) {
 	dir, options := t.TempDir(), neo4jtest.Options(t)
-	must(t, fixtures.Write(fixtures.Coupons, dir))
+	testkit.Check(t, fixtures.Write(fixtures.Coupons, dir))
 	local, embedded, shared := openApp(t, app.Options{Dir: dir}), serve(t, dir, neo4j.Options{}), serve(t, dir, options)
 	store := open(t, options)
 	for _, group := range []string{"", "evasions", "refactorings"} {
 		// Whatever is pruned comes back.
-		must(t, store.Prune(t.Context(), nil))
+		testkit.Check(t, store.Prune(t.Context(), nil))
 		names, err := fixtures.Diffs(group)
-		must(t, err)
+		testkit.Check(t, err)
 		for _, name := range names {
 			diff, err := fixtures.Diff(name)
-			must(t, err)
+			testkit.Check(t, err)
 			decision, err := local.Check(t.Context(), app.Request{Diff: diff})
-			must(t, err)
+			testkit.Check(t, err)
 			var want strings.Builder
 			encoder := json.NewEncoder(&want)
 			encoder.SetIndent("", "  ")
 			encoder.SetEscapeHTML(false)
-			must(t, encoder.Encode(decision))
+			testkit.Check(t, encoder.Encode(decision))
 			for _, server := range []*team.Client{embedded, shared} {
 				reply, err := http.Post(server.Address+"/api/v1/decisions", "text/x-diff", strings.NewReader(string(diff)))
-				must(t, err)
+				testkit.Check(t, err)
 				got, err := io.ReadAll(reply.Body)
-				must(t, err)
-				must(t, reply.Body.Close())
+				testkit.Check(t, err)
+				testkit.Check(t, reply.Body.Close())
 				if string(got) != want.String() {
 					t.Fatalf("%s, on Neo4j %v:\n%s\nwant\n%s", name, server == shared, got, &want)
 				}
@@ -81,22 +82,22 @@ func TestEitherReplicaTellsACloneWhatItBreaks(t *testing.T) {
 	t.Setenv("BIZGUARD_HOME", t.TempDir())
 	options := neo4jtest.Options(t)
 	company, err := drive.NewCompany(t.TempDir())
-	must(t, err)
-	must(t, os.WriteFile(company.Path("coupon-core/src/main/resources/application-live.yml"), []byte("spring:\n  datasource:\n    password: sunflower\n"), 0o600))
-	must(t, company.Commit("coupon-core"))
+	testkit.Check(t, err)
+	testkit.Check(t, os.WriteFile(company.Path("coupon-core/src/main/resources/application-live.yml"), []byte("spring:\n  datasource:\n    password: sunflower\n"), 0o600))
+	testkit.Check(t, company.Commit("coupon-core"))
 	replicas := []*team.Client{serve(t, t.TempDir(), options), serve(t, t.TempDir(), options)}
 	_, err = company.Publish(t.Context(), replicas[0], "")
-	must(t, err)
+	testkit.Check(t, err)
 
-	must(t, company.Git("", "clone", "-q", "coupon-core", "laptop"))
+	testkit.Check(t, company.Git("", "clone", "-q", "coupon-core", "laptop"))
 	file := company.Path("laptop/src/main/java/com/example/coupon/RedemptionResponse.java")
 	text, err := os.ReadFile(file)
-	must(t, err)
-	must(t, os.WriteFile(file, []byte(strings.Replace(string(text), "RedemptionStatus status", "RedemptionStatus state", 1)), 0o600))
+	testkit.Check(t, err)
+	testkit.Check(t, os.WriteFile(file, []byte(strings.Replace(string(text), "RedemptionStatus status", "RedemptionStatus state", 1)), 0o600))
 	var fingerprints []string
 	for _, replica := range replicas {
 		decision, err := openApp(t, app.Options{Dir: company.Path("laptop"), Server: replica.Address}).Check(t.Context(), app.Request{})
-		must(t, err)
+		testkit.Check(t, err)
 		if len(decision.Findings) == 0 || !slices.Equal(decision.Findings[0].Breaks, []string{"merchant-service"}) {
 			t.Fatalf("%+v", decision)
 		}
@@ -107,7 +108,7 @@ func TestEitherReplicaTellsACloneWhatItBreaks(t *testing.T) {
 	}
 
 	stored, err := open(t, options).Query(t.Context(), `MATCH (n {workspace: $workspace}) RETURN n.data, properties(n), [(n)-[r]->() | properties(r)]`)
-	must(t, err)
+	testkit.Check(t, err)
 	if all := fmt.Sprintf("%s", stored); strings.Contains(all, "sunflower") || !strings.Contains(all, "password: redacted-") {
 		t.Error("the password is not concealed in the database")
 	}
@@ -116,10 +117,10 @@ func TestEitherReplicaTellsACloneWhatItBreaks(t *testing.T) {
 func TestTrimKeepsTheNewestAndTheLatest(t *testing.T) {
 	store := open(t, neo4jtest.Options(t))
 	for _, id := range []string{"a", "b", "c", "d"} {
-		must(t, store.Push(t.Context(), graphdb.Delta{ID: id, Parts: []graphdb.Part{coupons()}}))
+		testkit.Check(t, store.Push(t.Context(), graphdb.Delta{ID: id, Parts: []graphdb.Part{coupons()}}))
 	}
-	must(t, store.SetLatest(t.Context(), "a"))
-	must(t, store.Trim(t.Context(), 2))
+	testkit.Check(t, store.SetLatest(t.Context(), "a"))
+	testkit.Check(t, store.Trim(t.Context(), 2))
 	if held, err := store.Snapshots(t.Context()); err != nil || fmt.Sprint(held) != "[a c d]" {
 		t.Error(held, err)
 	}
@@ -130,7 +131,7 @@ func TestReplicasUnderLoadOutliveACrash(t *testing.T) {
 	server := neo4jtest.Own(t)
 	options := server.Options()
 	load, err := drive.Prepare(t.Context(), t.TempDir(), []*team.Client{serve(t, t.TempDir(), options), serve(t, t.TempDir(), options)})
-	must(t, err)
+	testkit.Check(t, err)
 	run := func(meanwhile func()) drive.Result {
 		running, stop := context.WithCancel(t.Context())
 		defer stop()
@@ -155,10 +156,10 @@ func TestReplicasUnderLoadOutliveACrash(t *testing.T) {
 	}); crash.Unavailable == 0 {
 		t.Error("nobody noticed the crash")
 	}
-	must(t, load.Verify(t.Context()))
+	testkit.Check(t, load.Verify(t.Context()))
 
 	journal, err := openApp(t, app.Options{Dir: t.TempDir(), Neo4j: options}).Journal()
-	must(t, err)
+	testkit.Check(t, err)
 	_, err = journal.Verify(t.Context())
-	must(t, err)
+	testkit.Check(t, err)
 }

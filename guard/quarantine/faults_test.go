@@ -14,14 +14,9 @@ import (
 	"syscall"
 	"testing"
 	"time"
-)
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
+	"bizguard/internal/testkit"
+)
 
 // scene is a tree and a store in one temporary folder.
 type scene struct {
@@ -34,20 +29,20 @@ func sceneIn(dir string) scene {
 }
 
 func newScene(t *testing.T) scene {
-	s := sceneIn(must(filepath.EvalSymlinks(t.TempDir())))
-	must(0, os.MkdirAll(filepath.Join(s.tree, "sub/empty"), 0o750))
+	s := sceneIn(testkit.Must(filepath.EvalSymlinks(t.TempDir())))
+	testkit.Must(0, os.MkdirAll(filepath.Join(s.tree, "sub/empty"), 0o750))
 	s.write("a", "first")
 	s.write("sub/big", strings.Repeat("big", 30_000))
-	must(0, os.Symlink("../a", filepath.Join(s.tree, "sub/link")))
+	testkit.Must(0, os.Symlink("../a", filepath.Join(s.tree, "sub/link")))
 	return s
 }
 
 func (s scene) write(name, content string) {
-	must(0, os.WriteFile(filepath.Join(s.tree, name), []byte(content), 0o640))
+	testkit.Must(0, os.WriteFile(filepath.Join(s.tree, name), []byte(content), 0o640))
 }
 
 func (s scene) keepTree() (*Transaction, error) {
-	return s.Keep(must(s.Survey(Request{Action: Deleted, Paths: []string{s.tree}})), time.Time{})
+	return s.Keep(testkit.Must(s.Survey(Request{Action: Deleted, Paths: []string{s.tree}})), time.Time{})
 }
 
 func (s scene) picture() map[string]string {
@@ -56,7 +51,7 @@ func (s scene) picture() map[string]string {
 		if err == nil {
 			hash, _, _ := hashFile(path)
 			target, _ := os.Readlink(path)
-			all[path] = fmt.Sprint(must(entry.Info()).Mode(), hash, target)
+			all[path] = fmt.Sprint(testkit.Must(entry.Info()).Mode(), hash, target)
 		}
 		return nil
 	})
@@ -70,9 +65,9 @@ func (s scene) story() error {
 		_, err = s.Remove(kept)
 	}
 	if err == nil {
-		must(0, os.Mkdir(s.tree, 0o750))
+		testkit.Must(0, os.Mkdir(s.tree, 0o750))
 		s.write("a", "second")
-		must(0, os.WriteFile(s.tree+".second", nil, 0o600))
+		testkit.Must(0, os.WriteFile(s.tree+".second", nil, 0o600))
 		_, err = s.Restore(kept, RestoreOptions{Force: true})
 	}
 	if err == nil {
@@ -85,13 +80,13 @@ func (s scene) story() error {
 func (s scene) lostNothing(t *testing.T, step int, original map[string]string) {
 	t.Helper()
 	s.checkpoint = func() error { return nil }
-	if c := must(s.Collect(true)); len(c.Damaged) > 0 {
+	if c := testkit.Must(s.Collect(true)); len(c.Damaged) > 0 {
 		t.Fatalf("step %d: %+v", step, c)
 	}
 	restoreAll := func(action Action) {
-		for _, h := range must(s.List()) {
+		for _, h := range testkit.Must(s.List()) {
 			if h.Action == action {
-				must(s.Restore(must(s.Get(h.ID)), RestoreOptions{Force: true}))
+				testkit.Must(s.Restore(testkit.Must(s.Get(h.ID)), RestoreOptions{Force: true}))
 			}
 		}
 	}
@@ -100,7 +95,7 @@ func (s scene) lostNothing(t *testing.T, step int, original map[string]string) {
 	}
 	if _, err := os.Stat(s.tree + ".second"); err == nil {
 		restoreAll(Displaced)
-		if got := string(must(os.ReadFile(filepath.Join(s.tree, "a")))); got != "second" {
+		if got := string(testkit.Must(os.ReadFile(filepath.Join(s.tree, "a")))); got != "second" {
 			t.Fatalf("step %d: the occupant came back as %q", step, got)
 		}
 	}
@@ -122,7 +117,7 @@ func TestMain(m *testing.M) {
 		return nil
 	}
 	if size, err := strconv.ParseUint(os.Getenv("FAULT_FILE_SIZE"), 10, 64); err == nil {
-		must(0, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: size, Max: size}))
+		testkit.Must(0, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: size, Max: size}))
 	}
 	if err := s.story(); err != nil {
 		fmt.Println(err)
@@ -178,16 +173,16 @@ func TestWriteCutShortByTheKernelDeletesNothing(t *testing.T) {
 	if out, _ := s.inChild("FAULT_FILE_SIZE=40000"); !strings.Contains(out, "too large") || !maps.Equal(original, s.picture()) {
 		t.Errorf("%q left %v", out, s.picture())
 	}
-	if left := must(filepath.Glob(filepath.Join(s.Dir, "*/*/*"))); len(left) > 0 {
+	if left := testkit.Must(filepath.Glob(filepath.Join(s.Dir, "*/*/*"))); len(left) > 0 {
 		t.Errorf("space was not given back: %v", left)
 	}
 }
 
 func TestDamagedCopyIsNeverPutInPlace(t *testing.T) {
 	s := newScene(t)
-	kept := must(s.keepTree())
-	must(s.Remove(kept))
-	must(0, os.WriteFile(s.objectPath(kept.Entries[1].Hash), []byte("rot"), 0o600))
+	kept := testkit.Must(s.keepTree())
+	testkit.Must(s.Remove(kept))
+	testkit.Must(0, os.WriteFile(s.objectPath(kept.Entries[1].Hash), []byte("rot"), 0o600))
 	report, err := s.Restore(kept, RestoreOptions{})
 	got := s.picture()
 	if err == nil || !slices.Contains(report.Steps, Step{Lost, s.tree + "/a"}) || got[s.tree+"/a"] != "" || got[s.tree+"/sub/big"] == "" {
@@ -197,9 +192,9 @@ func TestDamagedCopyIsNeverPutInPlace(t *testing.T) {
 
 func TestFileChangedAfterItWasKeptStays(t *testing.T) {
 	s := newScene(t)
-	kept := must(s.keepTree())
+	kept := testkit.Must(s.keepTree())
 	s.write("a", "newer")
-	if left := must(s.Remove(kept)); !slices.Equal(left, []string{s.tree + "/a", s.tree}) {
+	if left := testkit.Must(s.Remove(kept)); !slices.Equal(left, []string{s.tree + "/a", s.tree}) {
 		t.Errorf("left %v", left)
 	}
 }
@@ -213,8 +208,8 @@ func TestExpiryByAgeAndSize(t *testing.T) {
 		s.write("sub/big", strings.Repeat(content, 1000))
 		return s.keepTree()
 	}
-	old := must(keep(0, "1"))
-	second := must(keep(31*24*time.Hour, "2"))
+	old := testkit.Must(keep(0, "1"))
+	second := testkit.Must(keep(31*24*time.Hour, "2"))
 	if _, err := s.Get(old.ID); !errors.Is(err, ErrNotFound) || !s.Intact(second.Entries[1]) {
 		t.Errorf("the old one must go, and a content that both share must stay: %v", err)
 	}
@@ -222,8 +217,8 @@ func TestExpiryByAgeAndSize(t *testing.T) {
 	if _, err := keep(time.Minute, "3"); !errors.Is(err, ErrOverBudget) {
 		t.Errorf("a fresh restore point must not be flushed: %v", err)
 	}
-	third := must(keep(2*time.Hour, "3"))
-	if headers := must(s.List()); len(headers) != 1 || headers[0].ID != third.ID {
+	third := testkit.Must(keep(2*time.Hour, "3"))
+	if headers := testkit.Must(s.List()); len(headers) != 1 || headers[0].ID != third.ID {
 		t.Errorf("%+v", headers)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"bizguard/ingest"
 	"bizguard/ingest/governance"
 	"bizguard/ingest/source"
+	"bizguard/internal/testkit"
 	"bizguard/policy"
 	"bizguard/policy/contract"
 	"bizguard/policy/flow"
@@ -20,12 +21,12 @@ func TestScenarios(t *testing.T) {
 	flowtest.Check(func(t *testing.T, change source.Change, code *flow.Change) []policy.Finding {
 		base := bases[change.Before.ID()]
 		if base == nil {
-			base = must(ingest.Index{}.Snapshot(t.Context(), change.Before))
+			base = testkit.Must(ingest.Index{}.Snapshot(t.Context(), change.Before))
 			bases[change.Before.ID()] = base
 		}
-		after := must(ingest.Index{}.Overlay(t.Context(), base, change.Edits))
+		after := testkit.Must(ingest.Index{}.Overlay(t.Context(), base, change.Edits))
 		findings := contract.Check.Run(&policy.Input{Before: base.Program(), After: after.Program(), Code: code, Edits: change.Edits,
-			Relinked: after.Relinked, Governance: must(governance.Load(change.Before))})
+			Relinked: after.Relinked, Governance: testkit.Must(governance.Load(change.Before))})
 		for i, f := range findings {
 			findings[i].Message += fmt.Sprintf(" [%s]", strings.Join(f.Breaks, " "))
 			if f.File == "" || f.Line == 0 || f.Subject == "" {
@@ -34,11 +35,4 @@ func TestScenarios(t *testing.T) {
 		}
 		return findings
 	}).Run(t)
-}
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
 }

@@ -21,6 +21,7 @@ import (
 
 	"bizguard/graphdb/neo4j"
 	"bizguard/internal/dockertest"
+	"bizguard/internal/testkit"
 )
 
 const startPatience = 5 * time.Minute
@@ -62,8 +63,8 @@ func Own(t testing.TB) *Server {
 		t.Fatal("TestMain must call neo4jtest.Main")
 	}
 	shared.once.Do(func() { shared.server, shared.err = newServer() })
-	if errors.Is(shared.err, errNoRuntime) && os.Getenv("CI") == "" {
-		t.Skip(shared.err)
+	if errors.Is(shared.err, errNoRuntime) {
+		testkit.Lacking(t, shared.err)
 	}
 	if shared.err != nil {
 		t.Fatal(shared.err)

@@ -12,6 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"bizguard/internal/journal"
+	"bizguard/internal/testkit"
 )
 
 // Connect opens one more connection to the same store. The suite closes it.
@@ -33,17 +34,10 @@ func Run(t *testing.T, fresh func(t *testing.T) Connect) {
 	}
 }
 
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func open(t *testing.T, connect Connect) (*journal.Journal, journal.Backend) {
 	t.Helper()
 	backend, err := connect()
-	check(t, err)
+	testkit.Check(t, err)
 	t.Cleanup(func() { _ = backend.Close() })
 	return journal.New(backend), backend
 }
@@ -59,12 +53,12 @@ func roundTrip(t *testing.T, connect Connect) {
 		{Kind: "text", Subject: "'; DROP -- \"}) é 订单\n", Actor: "bad\xffbyte", Body: map[string]any{"<a>": "\x00", "n": 1 << 60}},
 	} {
 		entry, err := writer.Append(t.Context(), draft)
-		check(t, err)
+		testkit.Check(t, err)
 		want = append(want, entry)
 	}
 	reader, _ := open(t, connect)
 	got, err := reader.Read(t.Context(), journal.Filter{})
-	check(t, err)
+	testkit.Check(t, err)
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
 	}
@@ -76,7 +70,7 @@ func roundTrip(t *testing.T, connect Connect) {
 func staleHead(t *testing.T, connect Connect) {
 	j, backend := open(t, connect)
 	first, err := j.Append(t.Context(), journal.Draft{Kind: "a"})
-	check(t, err)
+	testkit.Check(t, err)
 	for _, stale := range []journal.Head{{}, {Seq: 1, Hash: "other"}, {Seq: 2, Hash: first.Hash}} {
 		next := first
 		next.Seq, next.Prev = stale.Seq+1, stale.Hash
@@ -97,7 +91,7 @@ func filters(t *testing.T, connect Connect) {
 		}
 		return drafts, nil
 	})
-	check(t, err)
+	testkit.Check(t, err)
 	for _, c := range []struct {
 		filter journal.Filter
 		want   []int64
@@ -111,7 +105,7 @@ func filters(t *testing.T, connect Connect) {
 		{journal.Filter{Kinds: []string{"none"}}, nil},
 	} {
 		entries, err := j.Read(t.Context(), c.filter)
-		check(t, err)
+		testkit.Check(t, err)
 		var got []int64
 		for _, e := range entries {
 			got = append(got, e.Seq)
@@ -128,7 +122,7 @@ func blobs(t *testing.T, connect Connect) {
 	text := []byte("a\x00\xff")
 	for _, data := range [][]byte{nil, text, text, bytes.Repeat(text, 300_000)} {
 		id, err := writer.PutBlob(t.Context(), data)
-		check(t, err)
+		testkit.Check(t, err)
 		if got, err := reader.GetBlob(t.Context(), id); err != nil || !bytes.Equal(got, data) {
 			t.Errorf("blob of %d bytes: got %d, error %v", len(data), len(got), err)
 		}
@@ -136,8 +130,8 @@ func blobs(t *testing.T, connect Connect) {
 	if _, err := reader.GetBlob(t.Context(), journal.BlobID([]byte("absent"))); !errors.Is(err, journal.ErrNoBlob) {
 		t.Errorf("absent blob: %v", err)
 	}
-	check(t, writer.Blobs().PutBlobs(t.Context(), map[string][]byte{"a": text, "b": nil}))
-	check(t, writer.Blobs().PutBlobs(t.Context(), map[string][]byte{"a": []byte("later")}))
+	testkit.Check(t, writer.Blobs().PutBlobs(t.Context(), map[string][]byte{"a": text, "b": nil}))
+	testkit.Check(t, writer.Blobs().PutBlobs(t.Context(), map[string][]byte{"a": []byte("later")}))
 	ids := []string{"a", "b", "c"}
 	if has, err := reader.Blobs().HasBlobs(t.Context(), ids); err != nil || len(has) != 2 || !has["a"] || !has["b"] {
 		t.Errorf("HasBlobs = %v, %v", has, err)
@@ -145,7 +139,7 @@ func blobs(t *testing.T, connect Connect) {
 	if got, err := reader.Blobs().GetBlobs(t.Context(), ids); err != nil || len(got) != 2 || !bytes.Equal(got["a"], text) {
 		t.Errorf("GetBlobs = %q, %v", got, err)
 	}
-	check(t, writer.Blobs().DeleteBlobs(t.Context(), []string{"a", "c"}))
+	testkit.Check(t, writer.Blobs().DeleteBlobs(t.Context(), []string{"a", "c"}))
 	if left, err := reader.Blobs().ListBlobs(t.Context()); err != nil || slices.Contains(left, "a") || !slices.Contains(left, "b") {
 		t.Errorf("ListBlobs = %q, %v", left, err)
 	}
@@ -175,7 +169,7 @@ func concurrentUpdates(t *testing.T, connect Connect) {
 		t.Fatalf("head %v, error %v", head, err)
 	}
 	entries, err := j.Read(t.Context(), journal.Filter{})
-	check(t, err)
+	testkit.Check(t, err)
 	for i, e := range entries {
 		if string(e.Body) != fmt.Sprint(i) {
 			t.Errorf("entry %d saw %s entries", e.Seq, e.Body)

@@ -12,6 +12,7 @@ import (
 	"github.com/testcontainers/testcontainers-go/wait"
 
 	"bizguard/internal/dockertest"
+	"bizguard/internal/testkit"
 )
 
 // startQdrant returns the address of a container if Docker runs, and otherwise of testdata/qdrant_front.py, run by
@@ -25,9 +26,9 @@ func startQdrant(t *testing.T) string {
 	var complaint strings.Builder
 	front.Stderr = &complaint
 	input, err := front.StdinPipe()
-	check(t, err)
+	testkit.Check(t, err)
 	output, err := front.StdoutPipe()
-	check(t, err)
+	testkit.Check(t, err)
 	var port string
 	if err = front.Start(); err == nil {
 		t.Cleanup(func() { _, _ = input.Close(), front.Wait() })
@@ -36,11 +37,7 @@ func startQdrant(t *testing.T) string {
 		}
 	}
 	if port == "" {
-		give := t.Skip
-		if os.Getenv("CI") != "" {
-			give = t.Fatal
-		}
-		give("Qdrant needs Docker, or a Python with qdrant-client: ", err, complaint.String())
+		testkit.Lacking(t, "Qdrant needs Docker, or a Python with qdrant-client: ", err, complaint.String())
 	}
 	t.Log("against the local mode of Qdrant's Python client")
 	return "http://127.0.0.1:" + strings.TrimSpace(port)
@@ -52,9 +49,9 @@ func startContainer(t *testing.T) string {
 		testcontainers.WithEnv(map[string]string{"QDRANT__TELEMETRY_DISABLED": "true"}),
 		testcontainers.WithWaitStrategy(wait.ForHTTP("/readyz").WithPort("6333/tcp"), wait.ForListeningPort("6334/tcp")))
 	testcontainers.CleanupContainer(t, container)
-	check(t, err)
+	testkit.Check(t, err)
 	address, err := container.PortEndpoint(t.Context(), "6334/tcp", "http")
-	check(t, err)
+	testkit.Check(t, err)
 	t.Log("against a Qdrant container")
 	return address
 }

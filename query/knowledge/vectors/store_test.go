@@ -10,16 +10,10 @@ import (
 	"slices"
 	"testing"
 
+	"bizguard/internal/testkit"
 	"bizguard/query/knowledge/vectors"
 	"bizguard/query/knowledge/vectors/qdrant"
 )
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 func TestEmbedded(t *testing.T) {
 	dir := t.TempDir()
@@ -32,7 +26,7 @@ func TestQdrant(t *testing.T) {
 	address := startQdrant(t)
 	suite(t, func(t *testing.T, namespace string) vectors.Store {
 		store, err := qdrant.Open(address, "", namespace)
-		check(t, err)
+		testkit.Check(t, err)
 		t.Cleanup(func() { _ = store.Close() })
 		return store
 	})
@@ -53,7 +47,7 @@ func ids(points ...vectors.Point) (list []string) {
 func wantHeld(t *testing.T, store vectors.Store, model string, points ...vectors.Point) {
 	t.Helper()
 	held, err := store.IDs(t.Context(), model)
-	if check(t, err); !slices.Equal(held, ids(points...)) {
+	if testkit.Check(t, err); !slices.Equal(held, ids(points...)) {
 		t.Fatalf("%s holds %d points %.3q, want %d", model, len(held), held[:min(5, len(held))], len(points))
 	}
 }
@@ -64,18 +58,18 @@ func suite(t *testing.T, open func(t *testing.T, namespace string) vectors.Store
 	all, east := []vectors.Point{public, secret, orders, both}, []float32{1, 0}
 	filled := func(t *testing.T) vectors.Store {
 		store := open(t, t.Name())
-		check(t, store.Add(t.Context(), "m", all))
+		testkit.Check(t, store.Add(t.Context(), "m", all))
 		return store
 	}
 
 	t.Run("an empty store is no error", func(t *testing.T) {
 		store := open(t, t.Name())
 		wantHeld(t, store, "m")
-		check(t, store.Remove(t.Context(), "m", ids(public)))
+		testkit.Check(t, store.Remove(t.Context(), "m", ids(public)))
 		found, err := store.Similarities(t.Context(), "m", vectors.Query{Vector: east, IDs: ids(public)})
-		check(t, err)
+		testkit.Check(t, err)
 		held, err := store.Vectors(t.Context(), "m", ids(public))
-		if check(t, err); len(found)+len(held) > 0 {
+		if testkit.Check(t, err); len(found)+len(held) > 0 {
 			t.Fatal(found, held)
 		}
 	})
@@ -95,7 +89,7 @@ func suite(t *testing.T, open func(t *testing.T, namespace string) vectors.Store
 		} {
 			c.query.Vector = east
 			found, err := store.Similarities(t.Context(), "m", c.query)
-			if check(t, err); !slices.Equal(slices.Sorted(maps.Keys(found)), c.want) {
+			if testkit.Check(t, err); !slices.Equal(slices.Sorted(maps.Keys(found)), c.want) {
 				t.Errorf("%+v found %v, want %v", c.query, found, c.want)
 			}
 		}
@@ -103,9 +97,9 @@ func suite(t *testing.T, open func(t *testing.T, namespace string) vectors.Store
 	t.Run("cosines and vectors are exact", func(t *testing.T) {
 		store := filled(t)
 		found, err := store.Similarities(t.Context(), "m", vectors.Query{Vector: east, IDs: ids(all...), Roles: []string{"audit"}})
-		check(t, err)
+		testkit.Check(t, err)
 		held, err := store.Vectors(t.Context(), "m", ids(all...))
-		check(t, err)
+		testkit.Check(t, err)
 		for angle, p := range all {
 			if math.Abs(found[p.ID]-math.Cos(float64(angle))) > 1e-6 || len(held[p.ID]) != 2 || math.Abs(vectors.Dot(held[p.ID], p.Vector)-1) > 1e-6 {
 				t.Errorf("at the angle %d: cosine %v, vector %v", angle, found[p.ID], held[p.ID])
@@ -114,15 +108,15 @@ func suite(t *testing.T, open func(t *testing.T, namespace string) vectors.Store
 	})
 	t.Run("removals and repeats last", func(t *testing.T) {
 		store := filled(t)
-		check(t, store.Add(t.Context(), "m", all[:1]))
-		check(t, store.Remove(t.Context(), "m", ids(orders, both)))
+		testkit.Check(t, store.Add(t.Context(), "m", all[:1]))
+		testkit.Check(t, store.Remove(t.Context(), "m", ids(orders, both)))
 		wantHeld(t, open(t, t.Name()), "m", public, secret)
 	})
 	t.Run("a new model replaces the old in its workspace only", func(t *testing.T) {
 		store, other := filled(t), open(t, t.Name()+" other")
-		check(t, other.Add(t.Context(), "m", all))
+		testkit.Check(t, other.Add(t.Context(), "m", all))
 		wider := vectors.Point{ID: public.ID, Vector: []float32{0, 0, 1}}
-		check(t, store.Add(t.Context(), "n", []vectors.Point{wider}))
+		testkit.Check(t, store.Add(t.Context(), "n", []vectors.Point{wider}))
 		wantHeld(t, store, "n", wider)
 		wantHeld(t, store, "m")
 		wantHeld(t, other, "m", all...)
@@ -132,10 +126,10 @@ func suite(t *testing.T, open func(t *testing.T, namespace string) vectors.Store
 		for i := range 1100 {
 			many = append(many, point(fmt.Sprint(i), float64(i), nil, nil))
 		}
-		check(t, store.Add(t.Context(), "m", many))
+		testkit.Check(t, store.Add(t.Context(), "m", many))
 		wantHeld(t, store, "m", many...)
 		found, err := store.Similarities(t.Context(), "m", vectors.Query{Vector: east, IDs: ids(many...)})
-		if check(t, err); len(found) != len(many) {
+		if testkit.Check(t, err); len(found) != len(many) {
 			t.Fatal(len(found))
 		}
 	})
@@ -143,18 +137,18 @@ func suite(t *testing.T, open func(t *testing.T, namespace string) vectors.Store
 
 func TestEmbeddedForgetsWhatIsDamaged(t *testing.T) {
 	dir := t.TempDir()
-	check(t, vectors.Embedded(dir).Add(t.Context(), "m", []vectors.Point{point("a", 0, nil, nil)}))
+	testkit.Check(t, vectors.Embedded(dir).Add(t.Context(), "m", []vectors.Point{point("a", 0, nil, nil)}))
 	files, _ := filepath.Glob(filepath.Join(dir, "*.layer"))
 	content, err := os.ReadFile(files[0])
-	check(t, err)
+	testkit.Check(t, err)
 	content[len(content)/2] ^= 0xff
-	check(t, os.WriteFile(files[0], content, 0o600))
+	testkit.Check(t, os.WriteFile(files[0], content, 0o600))
 	wantHeld(t, vectors.Embedded(dir), "m")
 }
 
 func TestQdrantThatHangsUpIsAnError(t *testing.T) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	check(t, err)
+	testkit.Check(t, err)
 	defer listener.Close()
 	go func() {
 		for connection, err := listener.Accept(); err == nil; connection, err = listener.Accept() {
@@ -162,7 +156,7 @@ func TestQdrantThatHangsUpIsAnError(t *testing.T) {
 		}
 	}()
 	store, err := qdrant.Open("http://"+listener.Addr().String(), "", "w")
-	check(t, err)
+	testkit.Check(t, err)
 	defer store.Close()
 	if _, err := store.IDs(t.Context(), "m"); err == nil {
 		t.Fatal("it read as empty")

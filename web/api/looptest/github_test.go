@@ -17,6 +17,7 @@ import (
 	"bizguard/decide/approval"
 	"bizguard/decide/report"
 	"bizguard/internal/app"
+	"bizguard/internal/testkit"
 )
 
 type comment struct {
@@ -66,7 +67,7 @@ func (h *host) handler(head string) http.Handler {
 		return http.StatusOK, in
 	})
 	mux.HandleFunc("POST /hook", func(_ http.ResponseWriter, r *http.Request) {
-		body, mac, news := must(io.ReadAll(r.Body)), hmac.New(sha256.New, []byte("shared")), announce.News{}
+		body, mac, news := testkit.Must(io.ReadAll(r.Body)), hmac.New(sha256.New, []byte("shared")), announce.News{}
 		if mac.Write(body); json.Unmarshal(body, &news) == nil && r.Header.Get("X-BizGuard-Signature") == fmt.Sprintf("sha256=%x", mac.Sum(nil)) {
 			h.events = append(h.events, news.Event)
 		}

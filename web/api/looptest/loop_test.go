@@ -5,12 +5,13 @@ import (
 	"database/sql"
 	"net/http"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 	"time"
+
+	_ "github.com/ncruces/go-sqlite3/driver"
 
 	"bizguard/decide"
 	"bizguard/decide/approval"
@@ -19,9 +20,8 @@ import (
 	"bizguard/ingest/patch"
 	"bizguard/ingest/source"
 	"bizguard/internal/app"
+	"bizguard/internal/testkit"
 	"bizguard/policy"
-
-	_ "github.com/ncruces/go-sqlite3/driver"
 )
 
 const (
@@ -51,9 +51,10 @@ func (w *world) approveAll(d decide.Decision) {
 }
 
 func TestARenameIsApprovedThenTestedWithMaven(t *testing.T) {
-	if _, err := exec.LookPath("mvn"); (err != nil || testing.Short()) && os.Getenv("CI") == "" {
+	if testing.Short() && os.Getenv("CI") == "" {
 		t.Skip("this takes Maven")
 	}
+	testkit.Need(t, "mvn")
 	w, diff := newWorld(t, app.Options{}), sample("rename-status-field")
 	d := w.check(diff, policy.RequireApproval)
 	w.same("who must approve", d.RequiredApprovers, []string{"merchant"})
@@ -62,9 +63,9 @@ func TestARenameIsApprovedThenTestedWithMaven(t *testing.T) {
 	w.check(diff, policy.AllowWithTests)
 
 	t.Setenv("BIZGUARD_TOKEN", w.secrets["ci"])
-	job, log := must(app.Open(app.Options{Dir: w.options.Dir, Server: w.url})), &bytes.Buffer{}
+	job, log := testkit.Must(app.Open(app.Options{Dir: w.options.Dir, Server: w.url})), &bytes.Buffer{}
 	defer job.Close()
-	run := must(job.RunTests(t.Context(), app.TestRequest{Request: app.Request{Diff: diff}, Runner: evidence.Runner{Limit: 8 * time.Minute, Log: log}}))
+	run := testkit.Must(job.RunTests(t.Context(), app.TestRequest{Request: app.Request{Diff: diff}, Runner: evidence.Runner{Limit: 8 * time.Minute, Log: log}}))
 	if run.Decision.Decision != policy.Allow || len(run.Results) == 0 {
 		t.Fatalf("%+v %s\n%s", run.Results, run.Unrecorded, log)
 	}
@@ -97,7 +98,7 @@ func TestOnlyOwnersApprove(t *testing.T) {
 	w.check(diff, policy.AllowWithTests)
 	w.check(w.oneMoreEdit(diff), policy.RequireApproval)
 
-	must(0, os.WriteFile(filepath.Join(w.options.Dir, "NOTES.md"), []byte("An unrelated commit.\n"), 0o600))
+	testkit.Must(0, os.WriteFile(filepath.Join(w.options.Dir, "NOTES.md"), []byte("An unrelated commit.\n"), 0o600))
 	w.check(diff, policy.AllowWithTests)
 	w.ahead.Add(int64(approval.Lifetime))
 	w.same("status", w.check(diff, policy.RequireApproval).Approval.Status, approval.Expired)
@@ -172,7 +173,7 @@ func TestABackstageOwnerIsAskedBeforeLosingAService(t *testing.T) {
 	const file = "merchant-service/catalog-info.yaml"
 	component := "apiVersion: backstage.io/v1alpha1\nkind: Component\nmetadata:\n  name: merchant-service\nspec:\n  lifecycle: beta\n  owner: group:default/search\n"
 	w.same("who is displaced", w.check(w.edit(file, "", component), policy.RequireApproval).RequiredApprovers, []string{"merchant"})
-	must(0, os.WriteFile(filepath.Join(w.options.Dir, file), []byte(component), 0o600))
+	testkit.Must(0, os.WriteFile(filepath.Join(w.options.Dir, file), []byte(component), 0o600))
 	w.check(w.edit(file, "beta", "production"), policy.Allow)
 	w.check(w.edit(file, "group:default/search", "search"), policy.Allow)
 	diff := w.edit(file, "default/search", "default/tills")
@@ -186,9 +187,9 @@ func TestAnEditedJournalLiftsNothing(t *testing.T) {
 	w, diff := newWorld(t, app.Options{}), sample("rename-status-field")
 	d := w.check(diff, policy.RequireApproval)
 	w.same("reject", w.act("merchant", d, approval.Reject), "")
-	db := must(sql.Open("sqlite3", "file:"+filepath.Join(w.options.Home, "journal.db")))
+	db := testkit.Must(sql.Open("sqlite3", "file:"+filepath.Join(w.options.Home, "journal.db")))
 	defer db.Close()
-	must(db.Exec(`UPDATE entries SET body = CAST(replace(CAST(body AS TEXT), '"reject"', '"approve"') AS BLOB) WHERE kind = 'approval'`))
+	testkit.Must(db.Exec(`UPDATE entries SET body = CAST(replace(CAST(body AS TEXT), '"reject"', '"approve"') AS BLOB) WHERE kind = 'approval'`))
 	d, err := w.app.Check(t.Context(), app.Request{Diff: diff})
 	w.same("the decision, and whether the caller is told", []any{d.Decision, err != nil}, []any{policy.RequireApproval, true})
 	var audit app.Audit

@@ -10,6 +10,7 @@ import (
 	"bizguard/decide/approval"
 	"bizguard/graphdb/neo4j/neo4jtest"
 	"bizguard/internal/app"
+	"bizguard/internal/testkit"
 	"bizguard/policy"
 )
 
@@ -40,8 +41,8 @@ func approveAtOnce(w *world) {
 	}
 	all.Wait()
 	for _, d := range decisions {
-		r := must(w.app.Approval(w.Context(), d.ChangeID))
+		r := testkit.Must(w.app.Approval(w.Context(), d.ChangeID))
 		w.same("status, signatures and events", []any{r.Status, len(r.Signatures), len(r.History)}, []any{approval.Approved, 2, 3})
 	}
-	w.same("the chain", must(w.app.Audit(w.Context(), app.AuditRequest{Limit: 1})).Broken, "")
+	w.same("the chain", testkit.Must(w.app.Audit(w.Context(), app.AuditRequest{Limit: 1})).Broken, "")
 }

@@ -20,17 +20,11 @@ import (
 	"bizguard/internal/app"
 	"bizguard/internal/problem"
 	"bizguard/internal/team"
+	"bizguard/internal/testkit"
 	"bizguard/policy"
 	"bizguard/web/api"
 	"bizguard/web/auth"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 var roles = map[string][]string{
 	"author": {"merchant", "coupon-platform"}, "merchant": {"merchant"}, "platform": {"coupon-platform"}, "outsider": {"search"},
@@ -52,14 +46,14 @@ func newWorld(t *testing.T, options app.Options) *world {
 	w := &world{T: t, options: options, ahead: new(atomic.Int64)}
 	w.options.Dir, w.options.Home, w.options.Serving = t.TempDir(), t.TempDir(), true
 	w.options.Now = func() time.Time { return time.Now().Add(time.Duration(w.ahead.Load())) }
-	must(0, fixtures.Write("coupons", w.options.Dir))
+	testkit.Must(0, fixtures.Write("coupons", w.options.Dir))
 	return w.replica()
 }
 
 // replica starts another server on the same journal.
 func (w *world) replica() *world {
 	r := *w
-	r.app, r.secrets = must(app.Open(w.options)), map[string]string{}
+	r.app, r.secrets = testkit.Must(app.Open(w.options)), map[string]string{}
 	authenticator := &auth.Authenticator{}
 	for name, held := range roles {
 		secret, token := auth.NewToken(name, held)
@@ -85,7 +79,7 @@ func (w *world) call(who, method, route string, body, reply any) string {
 
 func (w *world) same(what string, got, want any) {
 	w.Helper()
-	if a, b := must(json.Marshal(got)), must(json.Marshal(want)); !bytes.Equal(a, b) {
+	if a, b := testkit.Must(json.Marshal(got)), testkit.Must(json.Marshal(want)); !bytes.Equal(a, b) {
 		w.Fatalf("%s: got %s, want %s", what, a, b)
 	}
 }
@@ -116,7 +110,7 @@ func (w *world) report(who string, d decide.Decision, content string) string {
 }
 
 func (w *world) read(file string) string {
-	return string(must(os.ReadFile(filepath.Join(w.options.Dir, file))))
+	return string(testkit.Must(os.ReadFile(filepath.Join(w.options.Dir, file))))
 }
 
-func sample(name string) []byte { return must(fixtures.Diff(name)) }
+func sample(name string) []byte { return testkit.Must(fixtures.Diff(name)) }
