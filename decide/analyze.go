@@ -46,7 +46,7 @@ func Analyze(ctx context.Context, s Subject, checks []policy.Check) (Analysis, e
 		}
 		findings = append(findings, check.Run(in)...)
 	}
-	impact, err := query.ImpactOf(ctx, s.Graph, in.Before, seeds(in.Changed))
+	impact, err := query.ImpactOfChange(ctx, s.Graph, in.Before, behaviour(in.Changed), in.Edits)
 	if err != nil {
 		return Analysis{}, err
 	}
@@ -116,14 +116,14 @@ func Failed(input []byte, cause error) Analysis {
 	return a
 }
 
-// seeds returns the production symbols that change. A changed test alters no behaviour.
-func seeds(changed []query.Symbol) (nodes []graphdb.Node) {
+// behaviour returns the production symbols that change. A changed test alters no behaviour.
+func behaviour(changed []query.Symbol) (symbols []query.Symbol) {
 	for _, symbol := range changed {
 		if kind := graphdb.Kinds[symbol.Type]; !symbol.Test && kind != graphdb.Business && kind != graphdb.Organization {
-			nodes = append(nodes, symbol.Node)
+			symbols = append(symbols, symbol)
 		}
 	}
-	return nodes
+	return symbols
 }
 
 func summarise(in *policy.Input, impact *query.Impact, capabilities []governance.Capability) Impact {

@@ -17,9 +17,10 @@ const maxTests = 20
 
 // capabilitiesReached returns those whose code depends on the change, or in whose paths behaviour changes.
 func capabilitiesReached(in *policy.Input, impact *query.Impact) (reached []governance.Capability) {
+	changed := behaviour(in.Changed)
 	for _, c := range in.Governance.Catalog.Capabilities {
 		if impact.Reaches(organization.CapabilityID(c.ID)) ||
-			slices.ContainsFunc(impact.Seeds, func(n graphdb.Node) bool { return organization.Covers(c, n.File) }) {
+			slices.ContainsFunc(changed, func(s query.Symbol) bool { return organization.Covers(c, s.File) }) {
 			reached = append(reached, c)
 		}
 	}

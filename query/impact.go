@@ -9,6 +9,7 @@ import (
 	"bizguard/graphdb"
 	"bizguard/graphdb/embedded"
 	"bizguard/ingest/link"
+	"bizguard/ingest/source"
 )
 
 // Step is one edge of a path, in the direction of impact: a change to From affects To.
@@ -64,6 +65,34 @@ func ImpactOf(ctx context.Context, graph graphdb.Graph, p *link.Program, seeds [
 	}
 	impact.findServices(p)
 	return impact, nil
+}
+
+// ImpactOfChange starts from the changed symbols in the edited files. One elsewhere, such as a client whose
+// endpoint goes, is a seed only if no path from those explains it, so that its service gets its evidence.
+func ImpactOfChange(ctx context.Context, graph graphdb.Graph, p *link.Program, changed []Symbol, edits []source.Edit) (*Impact, error) {
+	edited := map[string]bool{}
+	for _, e := range edits {
+		edited[e.OldPath], edited[e.NewPath] = true, true
+	}
+	seeds := []graphdb.Node{}
+	for _, symbol := range changed {
+		if edited[symbol.File] {
+			seeds = append(seeds, symbol.Node)
+		}
+	}
+	impact, err := ImpactOf(ctx, graph, p, seeds)
+	if err != nil {
+		return nil, err
+	}
+	for _, symbol := range changed {
+		if !edited[symbol.File] && !impact.Reaches(symbol.ID) {
+			seeds = append(seeds, symbol.Node)
+		}
+	}
+	if len(seeds) == len(impact.Seeds) {
+		return impact, nil
+	}
+	return ImpactOf(ctx, graph, p, seeds)
 }
 
 // AffectedBy restates the hops of a search.

@@ -61,11 +61,8 @@ func (a *App) impact(ctx context.Context, r ImpactRequest) (ImpactReport, error)
 func (a *App) impactOf(ctx context.Context, change source.Change) (ImpactReport, error) {
 	return WithSubject(ctx, a, change, func(s decide.Subject) (ImpactReport, error) {
 		state := &State{Tree: s.Before, Snapshot: s.Old, Program: s.Old.Program(), Graph: s.Graph}
-		seeds := []graphdb.Node{}
-		for _, symbol := range query.ChangedSymbols(state.Program, s.New.Program(), source.AsText(source.Known(s.Edits)), s.New.Relinked) {
-			seeds = append(seeds, symbol.Node)
-		}
-		report, err := state.impact(ctx, seeds)
+		changed := query.ChangedSymbols(state.Program, s.New.Program(), source.AsText(source.Known(s.Edits)), s.New.Relinked)
+		report, err := state.report(query.ImpactOfChange(ctx, s.Graph, state.Program, changed, s.Edits))
 		for _, e := range s.Edits {
 			unread := slices.DeleteFunc(s.New.PartOf(e.NewPath).Unknowns, func(u graphdb.Unknown) bool { return u.Node != "" })
 			report.Unknowns = append(report.Unknowns, unread...)
@@ -75,12 +72,15 @@ func (a *App) impactOf(ctx context.Context, change source.Change) (ImpactReport,
 }
 
 func (s *State) impact(ctx context.Context, seeds []graphdb.Node, parts ...string) (ImpactReport, error) {
-	impact, err := query.ImpactOf(ctx, s.Graph, s.Program, seeds, parts...)
+	return s.report(query.ImpactOf(ctx, s.Graph, s.Program, seeds, parts...))
+}
+
+func (s *State) report(impact *query.Impact, err error) (ImpactReport, error) {
 	if err != nil {
 		return ImpactReport{}, err
 	}
 	tests, _ := s.Tests().Reaching(impact, func(id string) string { return id }, maxImpactTests)
-	return ImpactReport{seeds, impact.Services, impact.Affected, append([]query.Test{}, tests...), impact.Unknowns(s.Snapshot.Graph())}, nil
+	return ImpactReport{impact.Seeds, impact.Services, impact.Affected, append([]query.Test{}, tests...), impact.Unknowns(s.Snapshot.Graph())}, nil
 }
 
 // Explanation is what is known of one symbol.
