@@ -42,33 +42,8 @@ func Wants(file string) bool {
 	return ok && (!strings.Contains(inside, "/") || strings.HasPrefix(inside, "policies/"))
 }
 
-// Load reads every .bizguard folder of a tree. Mistakes in the files come back as a problem.List,
+// Parse reads the files of .bizguard folders, by path, and skips those that Wants does not. Mistakes come back
 // together with all the declarations that have none.
-func Load(tree source.Tree) (Governance, error) {
-	files, err := tree.Files()
-	if err != nil {
-		return Governance{}, err
-	}
-	var paths []string
-	for _, file := range files {
-		if Wants(file.Path) {
-			paths = append(paths, file.Path)
-		}
-	}
-	contents := map[string][]byte{}
-	if len(paths) > 0 {
-		if err := tree.Read(paths, func(path string, content []byte) error { contents[path] = content; return nil }); err != nil {
-			return Governance{}, err
-		}
-	}
-	governance, problems := Parse(contents)
-	if len(problems) > 0 {
-		return governance, problems
-	}
-	return governance, nil
-}
-
-// Parse is Load for files in memory, by path. It skips those that Wants does not.
 func Parse(files map[string][]byte) (Governance, problem.List) {
 	var g Governance
 	var problems problem.List

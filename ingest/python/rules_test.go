@@ -3,7 +3,7 @@ package python_test
 import (
 	"testing"
 
-	"bizguard/ingest/governance"
+	"bizguard/ingest/ingesttest"
 	"bizguard/ingest/source"
 	"bizguard/policy"
 	"bizguard/policy/flow"
@@ -14,7 +14,7 @@ import (
 
 func TestDeclaredRulesHoldInPython(t *testing.T) {
 	flowtest.Check(func(t *testing.T, change source.Change, code *flow.Change) []policy.Finding {
-		declared, err := governance.Load(change.Before)
+		declared, err := ingesttest.Governance(change.Before)
 		if err != nil {
 			t.Fatal(err)
 		}

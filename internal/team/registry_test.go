@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"bizguard/ingest/governance"
+	"bizguard/ingest/ingesttest"
 	"bizguard/ingest/source"
 	"bizguard/ingest/workspace"
 	"bizguard/internal/journal"
@@ -171,7 +172,7 @@ func TestSharedGovernanceHoldsBesideARepositorysOwn(t *testing.T) {
 	}
 	tree, err := r.Latest(t.Context())
 	must(t, err)
-	g, err := governance.Load(tree)
+	g, err := ingesttest.Governance(tree)
 	must(t, err)
 	if len(g.Rules) != 2 || g.Rules[0].At.Root != "" || g.Rules[0].Mode != governance.Blocking || g.Rules[0].Requires[0].Guard.Key != "requestId" {
 		t.Errorf("rules: %+v", g.Rules)

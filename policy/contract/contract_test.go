@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"bizguard/ingest"
-	"bizguard/ingest/governance"
+	"bizguard/ingest/ingesttest"
 	"bizguard/ingest/source"
 	"bizguard/internal/testkit"
 	"bizguard/policy"
@@ -26,7 +26,7 @@ func TestScenarios(t *testing.T) {
 		}
 		after := testkit.Must(ingest.Index{}.Overlay(t.Context(), base, change.Edits))
 		findings := contract.Check.Run(&policy.Input{Before: base.Program(), After: after.Program(), Code: code, Edits: change.Edits,
-			Relinked: after.Relinked, Governance: testkit.Must(governance.Load(change.Before))})
+			Relinked: after.Relinked, Governance: testkit.Must(ingesttest.Governance(change.Before))})
 		for i, f := range findings {
 			findings[i].Message += fmt.Sprintf(" [%s]", strings.Join(f.Breaks, " "))
 			if f.File == "" || f.Line == 0 || f.Subject == "" {

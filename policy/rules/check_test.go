@@ -7,7 +7,7 @@ import (
 
 	"bizguard/fixtures"
 	"bizguard/ingest"
-	"bizguard/ingest/governance"
+	"bizguard/ingest/ingesttest"
 	"bizguard/ingest/source"
 	"bizguard/ingest/workspace"
 	"bizguard/policy"
@@ -18,11 +18,11 @@ import (
 )
 
 var declared flowtest.Check = func(t *testing.T, change source.Change, code *flow.Change) []policy.Finding {
-	base, err := governance.Load(change.Before)
+	base, err := ingesttest.Governance(change.Before)
 	if err != nil {
 		t.Fatal(err)
 	}
-	changed, err := governance.Load(change.After())
+	changed, err := ingesttest.Governance(change.After())
 	if err != nil {
 		t.Fatal(err)
 	}

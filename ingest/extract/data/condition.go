@@ -5,20 +5,12 @@ import (
 	"strconv"
 	"strings"
 
-	"bizguard/ingest/facts"
 	"bizguard/ingest/format/sql"
-	"bizguard/ingest/link"
 	"bizguard/internal/lists"
 )
 
-// Conditions returns what limits the rows that a call updates or deletes in a table, be it in SQL, XML, a
-// wrapper or a method's name. The call is the Site of a WRITES edge. Lines are in At(b, call).File.
-func Conditions(b *link.Body, call *facts.Node, table string) []sql.Condition {
-	return At(b, call).Conditions(table)
-}
-
-// Conditions merges those of the statements that update or delete rows of a table. One that some
-// of them lack is Optional. The access may be nil.
+// Conditions returns what limits the rows that the access updates or deletes in a table, be it in SQL, XML, a
+// wrapper or a method's name. One that some of its statements lack is Optional. The access may be nil.
 func (a *Access) Conditions(table string) []sql.Condition {
 	if a == nil {
 		return nil

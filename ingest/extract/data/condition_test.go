@@ -41,7 +41,7 @@ class A {
 		var got []string
 		for _, e := range s.Graph().EdgesOfType(graphdb.Writes) {
 			if b := s.Program().Member(e.From).Body(); strings.HasSuffix(e.To, "/order") {
-				for _, c := range data.Conditions(b, b.Node(e.Site), "order") {
+				for _, c := range data.At(b, b.Node(e.Site)).Conditions("order") {
 					if c.Optional {
 						c.Text = "[" + c.Text + "]"
 					}
