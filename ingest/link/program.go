@@ -95,6 +95,9 @@ type File struct {
 	names   map[string]*memo[*Class]
 }
 
+// IsProductionJava reports whether the file is Java, and no test.
+func (f *File) IsProductionJava() bool { return f.Facts.Format == facts.Java && !f.Test }
+
 // File returns a file, or nil if there is none or nothing reads its format.
 func (p *Program) File(path string) *File {
 	p.depend(onFile, path)

@@ -35,11 +35,11 @@ func (w *walker) compareFields(at step) {
 			written = byNumber[read.Number]
 		}
 		taken[written] = true
-		w.compareField(step{Pair{dotted(at.Path, read.Name), written, read}, writer, reader})
+		w.compareField(step{Pair{Dotted(at.Path, read.Name), written, read}, writer, reader})
 	}
 	for i := range writer.Fields {
 		if written := &writer.Fields[i]; w.travels(written) && !taken[written] && !reader.Open {
-			w.report(step{Pair{dotted(at.Path, written.Name), written, nil}, writer, reader}, Mismatch{Fault: Unread, Fatal: reader.Strict})
+			w.report(step{Pair{Dotted(at.Path, written.Name), written, nil}, writer, reader}, Mismatch{Fault: Unread, Fatal: reader.Strict})
 		}
 	}
 }

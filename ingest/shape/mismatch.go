@@ -156,7 +156,7 @@ func (w *walker) compareKinds(at step) {
 		w.descend(at, "{}", writer.Elem, reader.Elem)
 	case kinds == [2]Kind{Object, Map} && json:
 		for _, field := range writer.Fields {
-			w.descend(at, dotted(at.Path, field.Name)[len(at.Path):], field.Shape, reader.Elem)
+			w.descend(at, Dotted(at.Path, field.Name)[len(at.Path):], field.Shape, reader.Elem)
 		}
 	case kinds == [2]Kind{Map, Object} && json:
 		w.report(at, Mismatch{Fault: Opaque, Wrote: writer.String(), Wants: reader.String()})
@@ -165,13 +165,6 @@ func (w *walker) compareKinds(at step) {
 	case w.encoding != Avro && writer.Kind != Enum:
 		w.compareLimits(at)
 	}
-}
-
-func dotted(path, name string) string {
-	if path == "" {
-		return name
-	}
-	return path + "." + name
 }
 
 func sameAvroName(writer, reader *Shape) bool {

@@ -141,6 +141,14 @@ func (s *Shape) String() string {
 	return string(s.Kind)
 }
 
+// Dotted puts a name under a package or a path, which may be empty.
+func Dotted(scope, name string) string {
+	if scope == "" {
+		return name
+	}
+	return scope + "." + name
+}
+
 // ShortName drops the package, namespace or pointer from the name of a type.
 func ShortName(name string) string {
 	name, _, _ = strings.Cut(name, "<")

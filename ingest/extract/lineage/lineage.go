@@ -12,7 +12,6 @@ import (
 
 	"bizguard/graphdb"
 	"bizguard/ingest/extract/messaging"
-	"bizguard/ingest/facts"
 	"bizguard/ingest/link"
 	"bizguard/ingest/shape"
 	"bizguard/ingest/wire"
@@ -43,7 +42,7 @@ func TakenKey(classID string) string { return "takes " + classID }
 func ReflectedKey(classID string) string { return "reflects " + classID }
 
 func withinFile(u *link.Unit) {
-	if u.File.Facts.Format != facts.Java || u.File.Test {
+	if !u.File.IsProductionJava() {
 		return
 	}
 	f := &flows{Unit: u, done: map[[2]*link.Member]bool{}}

@@ -135,10 +135,8 @@ func declaredEnds(m *link.Member) []end {
 	return ends
 }
 
-func isSource(f *link.File) bool { return f.Facts.Format == facts.Java && !f.Test }
-
 func note(u *link.Unit) {
-	if !isSource(u.File) {
+	if !u.File.IsProductionJava() {
 		return
 	}
 	for _, m := range u.File.Members() {
@@ -158,7 +156,7 @@ func note(u *link.Unit) {
 }
 
 func join(u *link.Unit) {
-	if !isSource(u.File) {
+	if !u.File.IsProductionJava() {
 		return
 	}
 	out := &emitter{Unit: u, done: map[any]bool{}}

@@ -52,7 +52,7 @@ var (
 )
 
 func isSource(f *link.File) bool {
-	return f.Facts.Format == facts.Java && !f.Test && !strings.Contains("/"+f.Path, "/.mvn/")
+	return f.IsProductionJava() && !strings.Contains("/"+f.Path, "/.mvn/")
 }
 
 func eachClass(extract func(*link.Unit, *link.Class)) func(*link.Unit) {

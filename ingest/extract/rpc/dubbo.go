@@ -38,7 +38,7 @@ func linkDubbo(u *link.Unit) {
 	if u.File.Facts.Format == dubbo.Reader.Format && !u.File.Test {
 		linkDubboXML(u, link.Document[dubbo.File](u.Program, dubbo.Reader.Format, u.File.Path))
 	}
-	if !isSource(u.File) {
+	if !u.File.IsProductionJava() {
 		return
 	}
 	for _, c := range u.File.Classes {
@@ -177,7 +177,7 @@ func linkDubboXML(u *link.Unit, document *dubbo.File) {
 }
 
 func joinDubbo(u *link.Unit) {
-	if !isSource(u.File) {
+	if !u.File.IsProductionJava() {
 		return
 	}
 	for _, b := range u.Bodies() {

@@ -98,7 +98,7 @@ func servedBy(c *link.Class) (generated, bool) {
 }
 
 func linkGRPC(u *link.Unit) {
-	if !isSource(u.File) {
+	if !u.File.IsProductionJava() {
 		return
 	}
 	for _, c := range u.File.Classes {
@@ -183,7 +183,7 @@ func isOption(name string) bool {
 }
 
 func joinGRPC(u *link.Unit) {
-	if !isSource(u.File) {
+	if !u.File.IsProductionJava() {
 		return
 	}
 	for _, b := range u.Bodies() {

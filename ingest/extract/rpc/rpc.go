@@ -31,8 +31,6 @@ var (
 	DubboServices = link.Extractor{Name: "dubbo", Link: linkDubbo, Join: joinDubbo}
 )
 
-func isSource(f *link.File) bool { return f.Facts.Format == facts.Java && !f.Test }
-
 // method is one remote method, as either side sees it.
 type method struct {
 	via, address      string

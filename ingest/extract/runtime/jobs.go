@@ -10,7 +10,7 @@ import (
 )
 
 func jobs(u *link.Unit) {
-	if u.File.Facts.Format != facts.Java || u.File.Test {
+	if !u.File.IsProductionJava() {
 		return
 	}
 	for _, m := range u.File.Members() {

@@ -6,13 +6,6 @@ import (
 	"bizguard/ingest/shape"
 )
 
-func join(scope, name string) string {
-	if scope == "" {
-		return name
-	}
-	return scope + "." + name
-}
-
 // typeShape gives a scalar, or a reference of the form "SCOPE NAME", which only all files together can resolve.
 func typeShape(scope, name string) *shape.Shape {
 	switch name {
@@ -39,7 +32,7 @@ func Types(documents ...*Document) *shape.Types {
 			scope, name = "", absolute
 		}
 		for {
-			full := join(scope, name)
+			full := shape.Dotted(scope, name)
 			for _, document := range documents {
 				if found := document.Types[full]; found != nil {
 					return found

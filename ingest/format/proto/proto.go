@@ -129,7 +129,7 @@ func (r *fileReader) readOption(node *ast.OptionNode) {
 }
 
 func (r *fileReader) readService(node *ast.ServiceNode) {
-	service := Service{Name: node.Name.Val, FullName: join(r.document.Package, node.Name.Val), Line: r.place(node.Name).Line}
+	service := Service{Name: node.Name.Val, FullName: shape.Dotted(r.document.Package, node.Name.Val), Line: r.place(node.Name).Line}
 	for _, declaration := range node.Decls {
 		if rpc, ok := declaration.(*ast.RPCNode); ok {
 			service.RPCs = append(service.RPCs, RPC{Name: rpc.Name.Val, Line: r.place(rpc.Name).Line,
@@ -145,7 +145,7 @@ func (r *fileReader) readMessage(scope string, name *ast.IdentNode, declarations
 		r.tooDeep = r.place(name).Line
 		return
 	}
-	message := &shape.Shape{Kind: shape.Object, Name: join(scope, name.Val), Place: r.place(name)}
+	message := &shape.Shape{Kind: shape.Object, Name: shape.Dotted(scope, name.Val), Place: r.place(name)}
 	r.document.Types[message.Name] = message
 	for _, declaration := range declarations {
 		switch node := declaration.(type) {
@@ -193,7 +193,7 @@ func (r *fileReader) readField(message *shape.Shape, declaration ast.Node, group
 
 func (r *fileReader) readEnum(scope string, node *ast.EnumNode) {
 	// An unknown number is kept as UNRECOGNIZED, or set aside in proto2; reading goes on.
-	enum := &shape.Shape{Kind: shape.Enum, Name: join(scope, node.Name.Val), Open: true, Place: r.place(node.Name)}
+	enum := &shape.Shape{Kind: shape.Enum, Name: shape.Dotted(scope, node.Name.Val), Open: true, Place: r.place(node.Name)}
 	for _, declaration := range node.Decls {
 		if value, ok := declaration.(*ast.EnumValueNode); ok {
 			number, _ := value.Number.AsInt64()
