@@ -10,19 +10,20 @@ import (
 	"bizguard/graphdb"
 	"bizguard/ingest/patch"
 	"bizguard/ingest/source"
+	"bizguard/internal/testkit"
 	"bizguard/query"
 )
 
 func TestARenamedEndpointChangesNoField(t *testing.T) {
 	t.Setenv("BIZGUARD_HOME", t.TempDir())
 	dir := t.TempDir()
-	sure(0, fixtures.Write(fixtures.Coupons, dir))
+	testkit.Must(0, fixtures.Write(fixtures.Coupons, dir))
 	const controller = "coupon-core/src/main/java/com/example/coupon/RedemptionController.java"
-	was := sure(os.ReadFile(filepath.Join(dir, controller)))
-	a := sure(Open(Options{Dir: dir, Home: t.TempDir()}))
+	was := testkit.Must(os.ReadFile(filepath.Join(dir, controller)))
+	a := testkit.Must(Open(Options{Dir: dir, Home: t.TempDir()}))
 	defer a.Close()
 	diff := patch.Unified([]source.Edit{{OldPath: controller, NewPath: controller, Old: was, New: bytes.Replace(was, []byte("/redeem"), []byte("/spend"), 1)}})
-	impact, removed := sure(a.Check(t.Context(), Request{Diff: []byte(diff)})).Impact, 0
+	impact, removed := testkit.Must(a.Check(t.Context(), Request{Diff: []byte(diff)})).Impact, 0
 	for _, symbol := range impact.Changed {
 		if symbol.Type == graphdb.Field || symbol.Type == graphdb.WireField && symbol.How != query.Redeclared {
 			t.Errorf("%s counts as %s", symbol.ID, symbol.How)

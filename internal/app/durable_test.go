@@ -17,20 +17,14 @@ import (
 	"bizguard/ingest/source"
 	"bizguard/internal/identity"
 	"bizguard/internal/journal"
+	"bizguard/internal/testkit"
 	"bizguard/policy"
 )
-
-func sure[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 var sampleTime = time.Date(2027, 1, 1, 0, 0, 0, 0, time.UTC)
 
 func openOn(t *testing.T, home string) *App {
-	a := sure(Open(Options{Dir: t.TempDir(), Home: home, Now: func() time.Time { return sampleTime }}))
+	a := testkit.Must(Open(Options{Dir: t.TempDir(), Home: home, Now: func() time.Time { return sampleTime }}))
 	t.Cleanup(func() { _ = a.Close() })
 	return a
 }
@@ -46,13 +40,13 @@ func smallChange() *source.Change {
 // closeTheLoop makes every kind of write, and calls done after each act.
 func closeTheLoop(ctx context.Context, a *App, done func()) {
 	owner := identity.Identity{Name: "reviewer", Roles: []string{"shop"}}
-	d := sure(a.Check(ctx, Request{Change: smallChange(), Actor: "author"}))
+	d := testkit.Must(a.Check(ctx, Request{Change: smallChange(), Actor: "author"}))
 	done()
-	sure(a.Waive(ctx, owner, WaiverRequest{d.ChangeID, approval.Plea{Finding: "governance/traces", Reason: "empty", Expires: sampleTime.Add(time.Hour)}}))
+	testkit.Must(a.Waive(ctx, owner, WaiverRequest{d.ChangeID, approval.Plea{Finding: "governance/traces", Reason: "empty", Expires: sampleTime.Add(time.Hour)}}))
 	done()
-	sure(a.ActOnApproval(ctx, owner, d.ChangeID, approval.Act{Action: approval.Approve}))
+	testkit.Must(a.ActOnApproval(ctx, owner, d.ChangeID, approval.Act{Action: approval.Approve}))
 	done()
-	sure(a.RecordTests(ctx, identity.Identity{Name: "ci", Roles: []string{identity.CI}}, d.Fingerprint,
+	testkit.Must(a.RecordTests(ctx, identity.Identity{Name: "ci", Roles: []string{identity.CI}}, d.Fingerprint,
 		TestReport{Cases: []evidence.Case{{Class: "PayTest", Name: "pays", Outcome: evidence.Passed}}}))
 	done()
 }
@@ -65,7 +59,7 @@ type doomed struct {
 
 func (d doomed) tick() {
 	if *d.left--; *d.left == 0 {
-		_ = sure(os.FindProcess(os.Getpid())).Kill()
+		_ = testkit.Must(os.FindProcess(os.Getpid())).Kill()
 		time.Sleep(time.Minute)
 	}
 }
@@ -84,8 +78,8 @@ func (d doomed) PutBlobs(ctx context.Context, blobs map[string][]byte) error {
 
 func TestAKillAtEachWriteLosesNothing(t *testing.T) {
 	if home := os.Getenv("DOOMED_HOME"); home != "" {
-		a, left := openOn(t, home), sure(strconv.Atoi(os.Getenv("DOOMED_AT")))
-		a.journal = journal.New(doomed{sure(journal.OpenSQLite(a.journalPath)), &left})
+		a, left := openOn(t, home), testkit.Must(strconv.Atoi(os.Getenv("DOOMED_AT")))
+		a.journal = journal.New(doomed{testkit.Must(journal.OpenSQLite(a.journalPath)), &left})
 		closeTheLoop(t.Context(), a, func() { fmt.Println("acknowledged") })
 		return
 	}
@@ -99,13 +93,13 @@ func TestAKillAtEachWriteLosesNothing(t *testing.T) {
 			t.Fatalf("kill %d: %v\n%s", at, err, out)
 		}
 		a := openOn(t, home)
-		audit := sure(a.Audit(t.Context(), AuditRequest{Limit: 100}))
+		audit := testkit.Must(a.Audit(t.Context(), AuditRequest{Limit: 100}))
 		for _, e := range audit.Entries {
-			if e.Kind == DecisionKind && len(sure(a.Replay(t.Context(), e.Subject)).Differences) > 0 {
+			if e.Kind == DecisionKind && len(testkit.Must(a.Replay(t.Context(), e.Subject)).Differences) > 0 {
 				t.Errorf("kill %d: entry %d does not replay", at, e.Seq)
 			}
 		}
-		d := sure(a.Check(t.Context(), Request{Change: smallChange()}))
+		d := testkit.Must(a.Check(t.Context(), Request{Change: smallChange()}))
 		kept := []bool{len(audit.Entries) > 0, len(d.Waivers) == 1, d.Approval != nil && d.Approval.Status == approval.Approved, d.Decision == policy.Allow}
 		for act, ok := range kept[:strings.Count(string(out), "acknowledged")] {
 			if !ok || audit.Broken != "" {
@@ -119,21 +113,21 @@ func TestAKillAtEachWriteLosesNothing(t *testing.T) {
 func TestStoresOfFormat1Open(t *testing.T) {
 	home := t.TempDir()
 	t.Setenv("BIZGUARD_HOME", home)
-	sure(0, os.WriteFile(filepath.Join(home, "journal.db"), sure(os.ReadFile("testdata/journal-1.db")), 0o600))
+	testkit.Must(0, os.WriteFile(filepath.Join(home, "journal.db"), testkit.Must(os.ReadFile("testdata/journal-1.db")), 0o600))
 	a := openOn(t, home)
-	audit, waivers := sure(a.Audit(t.Context(), AuditRequest{Limit: 100})), sure(a.Waivers(t.Context())).Items
-	approved := sure(a.Approvals(t.Context(), approval.Approved, 0, 10)).Items
+	audit, waivers := testkit.Must(a.Audit(t.Context(), AuditRequest{Limit: 100})), testkit.Must(a.Waivers(t.Context())).Items
+	approved := testkit.Must(a.Approvals(t.Context(), approval.Approved, 0, 10)).Items
 	if audit.Broken != "" || audit.Head.Seq != 9 || len(waivers) != 1 || waivers[0].Status != approval.Active || len(approved) != 1 {
 		t.Fatalf("%+v\n%+v\n%+v", audit, waivers, approved)
 	}
-	file := sure(os.Open("testdata/bundle-1.json.gz"))
+	file := testkit.Must(os.Open("testdata/bundle-1.json.gz"))
 	defer file.Close()
-	for _, o := range []replay.Outcome{sure(a.Replay(t.Context(), audit.Entries[0].Subject)), sure(ReplayBundle(t.Context(), sure(replay.ReadBundle(file))))} {
+	for _, o := range []replay.Outcome{testkit.Must(a.Replay(t.Context(), audit.Entries[0].Subject)), testkit.Must(ReplayBundle(t.Context(), testkit.Must(replay.ReadBundle(file))))} {
 		if o.Decision.Decision != policy.Allow || len(o.Decision.Findings) != 2 {
 			t.Errorf("replayed as %+v", o.Decision)
 		}
 	}
-	if d := sure(a.Check(t.Context(), Request{Change: smallChange()})); d.Decision != policy.Allow {
+	if d := testkit.Must(a.Check(t.Context(), Request{Change: smallChange()})); d.Decision != policy.Allow {
 		t.Errorf("what was stored no longer lifts the change: %s", d.Summary)
 	}
 }
@@ -142,17 +136,17 @@ func TestPruningKeepsWhatLaterDecisionsShare(t *testing.T) {
 	t.Setenv("BIZGUARD_HOME", t.TempDir())
 	a, ctx := openOn(t, t.TempDir()), t.Context()
 	check := func(daysAgo int, value string) string {
-		sure(a.Journal()).Now = func() time.Time { return sampleTime.AddDate(0, 0, -daysAgo) }
-		sure(0, os.WriteFile(filepath.Join(a.Workspace.Root, "Pay.java"), []byte("class Pay { int pay() { return 1; } }\n"), 0o600))
+		testkit.Must(a.Journal()).Now = func() time.Time { return sampleTime.AddDate(0, 0, -daysAgo) }
+		testkit.Must(0, os.WriteFile(filepath.Join(a.Workspace.Root, "Pay.java"), []byte("class Pay { int pay() { return 1; } }\n"), 0o600))
 		diff := "--- /dev/null\n+++ b/Rate.java\n@@ -0,0 +1 @@\n+class Rate { int rate = " + value + "; }\n"
-		return sure(a.Check(ctx, Request{Diff: []byte(diff)})).Fingerprint
+		return testkit.Must(a.Check(ctx, Request{Diff: []byte(diff)})).Fingerprint
 	}
 	old, recent := check(KeptDays+1, "1"), check(KeptDays-1, "2")
-	if p := sure(a.Prune(ctx, "operator", KeptDays, true)); p.Unused != 1 {
+	if p := testkit.Must(a.Prune(ctx, "operator", KeptDays, true)); p.Unused != 1 {
 		t.Errorf("%+v", p)
 	}
-	sure(0, os.Remove(filepath.Join(a.Workspace.Root, "Pay.java")))
-	if _, err := a.Replay(ctx, old); err == nil || len(sure(a.Replay(ctx, recent)).Differences) > 0 || sure(a.Audit(ctx, AuditRequest{Limit: 1})).Broken != "" {
+	testkit.Must(0, os.Remove(filepath.Join(a.Workspace.Root, "Pay.java")))
+	if _, err := a.Replay(ctx, old); err == nil || len(testkit.Must(a.Replay(ctx, recent)).Differences) > 0 || testkit.Must(a.Audit(ctx, AuditRequest{Limit: 1})).Broken != "" {
 		t.Errorf("only the old decision may lose its inputs: %v", err)
 	}
 }

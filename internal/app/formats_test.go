@@ -9,11 +9,12 @@ import (
 	"bizguard/ingest/governance"
 	"bizguard/ingest/source"
 	"bizguard/internal/team"
+	"bizguard/internal/testkit"
 	"bizguard/query/knowledge"
 )
 
 func TestFilesOfFormat1Open(t *testing.T) {
-	archive, home, files := sure(txtar.ParseFile("testdata/files-1.txtar")), t.TempDir(), map[string][]byte{}
+	archive, home, files := testkit.Must(txtar.ParseFile("testdata/files-1.txtar")), t.TempDir(), map[string][]byte{}
 	for _, f := range archive.Files {
 		files[f.Name] = f.Data
 	}
@@ -21,14 +22,14 @@ func TestFilesOfFormat1Open(t *testing.T) {
 	if len(problems) > 0 {
 		t.Fatal(problems)
 	}
-	setting := sure(team.ParseSetting(files[team.SettingFile]))
-	corpus := sure(knowledge.Load(source.Memory(files), func(text string) string { return text }))
+	setting := testkit.Must(team.ParseSetting(files[team.SettingFile]))
+	corpus := testkit.Must(knowledge.Load(source.Memory(files), func(text string) string { return text }))
 	got := fmt.Sprint(len(g.Rules), len(g.Rules[0].Requires), g.Catalog.Capabilities[0].Tests[0].Command, g.Contracts[0].Critical, setting, corpus.Documents())
 	if want := "3 7 [mvn test] true {https://bizguard.example.com shop} 1"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 
-	sure(0, txtar.Write(archive, home))
+	testkit.Must(0, txtar.Write(archive, home))
 	t.Setenv("BIZGUARD_HOME", home)
 	if _, err := team.Connect(setting.URL, false); err != nil {
 		t.Errorf("the sign-in is lost: %v", err)

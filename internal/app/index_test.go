@@ -16,15 +16,9 @@ import (
 
 	"bizguard/fixtures"
 	"bizguard/internal/app"
+	"bizguard/internal/testkit"
 	"bizguard/policy"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 func coupons(t *testing.T) string {
 	t.Helper()
@@ -37,7 +31,7 @@ func coupons(t *testing.T) string {
 
 func open(t *testing.T, dir, home string) *app.App {
 	t.Helper()
-	a := must(app.Open(app.Options{Dir: dir, Home: home}))
+	a := testkit.Must(app.Open(app.Options{Dir: dir, Home: home}))
 	t.Cleanup(func() { _ = a.Close() })
 	return a
 }
@@ -56,7 +50,7 @@ func filesIn(dir string) (files []string) {
 func randomEdit(r *rand.Rand, dir string, originals map[string][]byte, paths []string) string {
 	files := filesIn(dir)
 	file := files[r.IntN(len(files))]
-	text := string(must(os.ReadFile(file)))
+	text := string(testkit.Must(os.ReadFile(file)))
 	lines := strings.SplitAfter(text, "\n")
 	at := r.IntN(len(lines))
 	wordsOf := func(text string) []string {
@@ -100,20 +94,20 @@ func TestAnUpdatedIndexEqualsAColdOne(t *testing.T) {
 		dir, r := coupons(t), rand.New(rand.NewPCG(seed, 1))
 		paths, originals := filesIn(dir), map[string][]byte{}
 		for _, path := range paths {
-			originals[path] = must(os.ReadFile(path))
+			originals[path] = testkit.Must(os.ReadFile(path))
 		}
 		updated := open(t, dir, t.TempDir())
-		if graph := must(updated.FullGraph(t.Context())); len(graph.Edges) < 100 {
+		if graph := testkit.Must(updated.FullGraph(t.Context())); len(graph.Edges) < 100 {
 			t.Fatalf("only %d edges", len(graph.Edges))
 		}
 		for step := range 30 {
 			edit := randomEdit(r, dir, originals, paths)
 			cold := open(t, dir, t.TempDir())
 			for _, view := range []func(*app.App) any{
-				func(a *app.App) any { return must(a.FullGraph(t.Context())) },
-				func(a *app.App) any { return must(a.Services(t.Context())) },
+				func(a *app.App) any { return testkit.Must(a.FullGraph(t.Context())) },
+				func(a *app.App) any { return testkit.Must(a.Services(t.Context())) },
 			} {
-				if want, got := view(cold), view(updated); string(must(json.Marshal(want))) != string(must(json.Marshal(got))) {
+				if want, got := view(cold), view(updated); string(testkit.Must(json.Marshal(want))) != string(testkit.Must(json.Marshal(got))) {
 					t.Fatalf("seed %d, step %d, %s (-cold +updated):\n%s", seed, step, edit, cmp.Diff(want, got))
 				}
 			}
@@ -122,18 +116,18 @@ func TestAnUpdatedIndexEqualsAColdOne(t *testing.T) {
 }
 
 func TestADamagedIndexIsRebuilt(t *testing.T) {
-	dir, request := coupons(t), app.Request{Diff: must(fixtures.Diff("drop-idempotency-check"))}
-	want := must(open(t, dir, t.TempDir()).Check(t.Context(), request))
+	dir, request := coupons(t), app.Request{Diff: testkit.Must(fixtures.Diff("drop-idempotency-check"))}
+	want := testkit.Must(open(t, dir, t.TempDir()).Check(t.Context(), request))
 	if want.Decision != policy.Block {
 		t.Fatal(want.Summary)
 	}
 	r := rand.New(rand.NewPCG(1, 1))
 	for round := range 24 {
 		home := t.TempDir()
-		must(open(t, dir, home).Index(t.Context(), false))
+		testkit.Must(open(t, dir, home).Index(t.Context(), false))
 		files := filesIn(filepath.Join(home, "index"))
 		file := files[round%len(files)]
-		content := must(os.ReadFile(file))
+		content := testkit.Must(os.ReadFile(file))
 		switch round / len(files) {
 		case 0:
 			content = content[:len(content)/2]
@@ -147,15 +141,15 @@ func TestADamagedIndexIsRebuilt(t *testing.T) {
 		if err := os.Remove(file); err != nil || os.WriteFile(file, content, 0o600) != nil {
 			t.Fatal(err)
 		}
-		if diff := cmp.Diff(want, must(open(t, dir, home).Check(t.Context(), request))); diff != "" {
+		if diff := cmp.Diff(want, testkit.Must(open(t, dir, home).Check(t.Context(), request))); diff != "" {
 			t.Fatalf("round %d, %s:\n%s", round, filepath.Base(file), diff)
 		}
 	}
 }
 
 func TestManyUseOneIndexAtOnce(t *testing.T) {
-	dir, home, request := coupons(t), t.TempDir(), app.Request{Diff: must(fixtures.Diff("drop-idempotency-check"))}
-	want := must(open(t, dir, t.TempDir()).Check(t.Context(), request))
+	dir, home, request := coupons(t), t.TempDir(), app.Request{Diff: testkit.Must(fixtures.Diff("drop-idempotency-check"))}
+	want := testkit.Must(open(t, dir, t.TempDir()).Check(t.Context(), request))
 	var users sync.WaitGroup
 	for i := range 8 {
 		users.Go(func() {

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"bizguard/ingest/source"
+	"bizguard/internal/testkit"
 	"bizguard/policy"
 )
 
@@ -62,7 +63,7 @@ func TestATestIsWeakenedThroughOtherFiles(t *testing.T) {
 	} {
 		edits := []source.Edit{edit(c.path, c.from, c.to), edit("shop/src/main/java/Pay.java", "1", "0")}
 		slices.SortFunc(edits, func(a, b source.Edit) int { return strings.Compare(a.Path(), b.Path()) })
-		found := sure(a.Analyze(t.Context(), source.Change{Before: source.Memory(files), Edits: edits})).Findings
+		found := testkit.Must(a.Analyze(t.Context(), source.Change{Before: source.Memory(files), Edits: edits})).Findings
 		if slices.ContainsFunc(found, func(f policy.Finding) bool { return f.Rule == "tests/weakened" }) != c.weakens {
 			t.Errorf("%+v: %+v", c, found)
 		}

@@ -15,14 +15,8 @@ import (
 	"bizguard/ingest/workspace"
 	"bizguard/internal/journal"
 	"bizguard/internal/problem"
+	"bizguard/internal/testkit"
 )
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 func codeOf(err error) string {
 	p, _ := errors.AsType[problem.Problem](err)
@@ -34,7 +28,7 @@ func replicas(t *testing.T) (a, b *Registry) {
 	file := filepath.Join(t.TempDir(), "journal.db")
 	open := func() *Registry {
 		backend, err := journal.OpenSQLite(file)
-		must(t, err)
+		testkit.Check(t, err)
 		t.Cleanup(func() { _ = backend.Close() })
 		return NewRegistry(journal.New(backend))
 	}
@@ -49,9 +43,9 @@ func upload(t *testing.T, r *Registry, pairs ...string) string {
 		manifest[pair[0]], contents[pair[0]] = source.Hash([]byte(pair[1])), []byte(pair[1])
 	}
 	receipt, err := r.Offer(t.Context(), Offer{manifest})
-	must(t, err)
+	testkit.Check(t, err)
 	for _, path := range receipt.Missing {
-		must(t, r.Store(t.Context(), Sources{map[string][]byte{path: contents[path]}}))
+		testkit.Check(t, r.Store(t.Context(), Sources{map[string][]byte{path: contents[path]}}))
 	}
 	if receipt, err = r.Offer(t.Context(), Offer{manifest}); err != nil || len(receipt.Missing) > 0 {
 		t.Fatalf("after the upload: %v, %v", receipt, err)
@@ -66,18 +60,18 @@ func commit(id string, second int64, ancestors ...string) workspace.Lineage {
 func publish(t *testing.T, r *Registry, p Publication) Outcome {
 	t.Helper()
 	outcome, err := r.Publish(t.Context(), "ci", p)
-	must(t, err)
+	testkit.Check(t, err)
 	return outcome
 }
 
 func contents(t *testing.T, tree source.Tree) string {
 	t.Helper()
 	files, err := tree.Files()
-	must(t, err)
+	testkit.Check(t, err)
 	var words []string
 	for _, f := range files {
 		read, err := source.ReadAll(tree, f.Path)
-		must(t, err)
+		testkit.Check(t, err)
 		words = append(words, f.Path+"="+string(read[f.Path]))
 	}
 	return strings.Join(words, " ")
@@ -129,26 +123,26 @@ func TestAProposalLiesOnItsOwnBaseAndTheOthersLatest(t *testing.T) {
 	publish(t, a, Publication{Repository: "shop", Manifest: upload(t, a, "B.java", "first"), Lineage: commit("1", 1)})
 	proposal := Proposal{Repository: "core", Base: old, Edits: []source.Edit{{OldPath: "A.java", NewPath: "A.java", Old: []byte("old"), New: []byte("edited")}}}
 	first, err := b.Change(t.Context(), proposal)
-	must(t, err)
+	testkit.Check(t, err)
 	publish(t, a, Publication{Repository: "shop", Manifest: upload(t, a, "B.java", "second"), Lineage: commit("2", 2)})
 	second, err := b.Change(t.Context(), proposal)
-	must(t, err)
+	testkit.Check(t, err)
 	if got := contents(t, second.After()); got != "core/A.java=edited core/logo.png= shop/B.java=second" {
 		t.Errorf("after: %s", got)
 	}
 	latest, err := b.Latest(t.Context())
-	must(t, err)
+	testkit.Check(t, err)
 	if got := contents(t, latest); got != "core/A.java=new shop/B.java=second" {
 		t.Errorf("a proposal moved the latest: %s", got)
 	}
 
 	_, err = a.Withdraw(t.Context(), "admin", "shop")
-	must(t, err)
+	testkit.Check(t, err)
 	if latest, err = b.Latest(t.Context()); err != nil || contents(t, latest) != "core/A.java=new" {
 		t.Errorf("after a withdrawal: %v, %v", latest, err)
 	}
 	reopened, err := a.Open(t.Context(), first.Before.ID())
-	must(t, err)
+	testkit.Check(t, err)
 	if got := contents(t, reopened); got != "core/A.java=old core/logo.png= shop/B.java=first" {
 		t.Errorf("an earlier tree, on another replica: %s", got)
 	}
@@ -171,9 +165,9 @@ func TestSharedGovernanceHoldsBesideARepositorysOwn(t *testing.T) {
 		t.Errorf("a second shared repository: %v", err)
 	}
 	tree, err := r.Latest(t.Context())
-	must(t, err)
+	testkit.Check(t, err)
 	g, err := ingesttest.Governance(tree)
-	must(t, err)
+	testkit.Check(t, err)
 	if len(g.Rules) != 2 || g.Rules[0].At.Root != "" || g.Rules[0].Mode != governance.Blocking || g.Rules[0].Requires[0].Guard.Key != "requestId" {
 		t.Errorf("rules: %+v", g.Rules)
 	}
@@ -199,7 +193,7 @@ func TestBadRequestsAreRefused(t *testing.T) {
 		}
 	}
 	partial := Manifest{"B.java": workspace.NoCommit}
-	must(t, offer(partial))
+	testkit.Check(t, offer(partial))
 	if err := propose(Proposal{Repository: "core", Base: partial.ID()}); codeOf(err) != CodeSourcesMissing {
 		t.Errorf("a base without its sources: %v", err)
 	}

@@ -20,17 +20,11 @@ import (
 	"bizguard/internal/app"
 	"bizguard/internal/problem"
 	"bizguard/internal/team"
+	"bizguard/internal/testkit"
 	"bizguard/policy"
 	"bizguard/web/api"
 	"bizguard/web/auth"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 const (
 	core     = "coupon-core"
@@ -54,8 +48,8 @@ type world struct {
 func newWorld(t *testing.T, served string) *world {
 	t.Setenv("BIZGUARD_HOME", t.TempDir())
 	t.Setenv("BIZGUARD_TOKEN", "build-token")
-	w := &world{T: t, Company: must(drive.NewCompany(t.TempDir()))}
-	a := must(app.Open(app.Options{Dir: served, Home: t.TempDir(), Serving: true}))
+	w := &world{T: t, Company: testkit.Must(drive.NewCompany(t.TempDir()))}
+	a := testkit.Must(app.Open(app.Options{Dir: served, Home: t.TempDir(), Serving: true}))
 	secret, agent := auth.NewToken("helper", []string{"agent"})
 	handler := api.New(api.Options{App: a, Auth: &auth.Authenticator{Tokens: []auth.Token{auth.SharedToken("build-token"), agent}}})
 	w.agent, w.server = secret, httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
@@ -90,7 +84,7 @@ func (w *world) write(repository, file, text string) {
 
 func (w *world) edit(repository, file, from, to string) {
 	w.Helper()
-	text := string(must(os.ReadFile(w.Path(repository, file))))
+	text := string(testkit.Must(os.ReadFile(w.Path(repository, file))))
 	if !strings.Contains(text, from) {
 		w.Fatalf("%s lacks %q", file, from)
 	}
@@ -102,7 +96,7 @@ func (w *world) renameStatus() {
 }
 
 func (w *world) open(folder, server string) *app.App {
-	a := must(app.Open(app.Options{Dir: w.Path(folder), Server: server}))
+	a := testkit.Must(app.Open(app.Options{Dir: w.Path(folder), Server: server}))
 	w.Cleanup(func() { _ = a.Close() })
 	return a
 }
@@ -120,14 +114,14 @@ func (w *world) publish(folder string, request app.PublishRequest) (statuses str
 // check wants a verdict on a repository's uncommitted work, and findings of some rules.
 func (w *world) check(repository, server string, want policy.Verdict, rules ...string) decide.Decision {
 	w.Helper()
-	d := must(w.open(repository, server).Check(w.Context(), app.Request{}))
+	d := testkit.Must(w.open(repository, server).Check(w.Context(), app.Request{}))
 	for _, rule := range rules {
 		if !slices.ContainsFunc(d.Findings, func(f policy.Finding) bool { return f.Rule == rule }) {
 			w.Errorf("no finding of %s", rule)
 		}
 	}
 	if d.Decision != want || w.Failed() {
-		w.Fatalf("want %s, got %s", want, must(json.MarshalIndent(d, "", " ")))
+		w.Fatalf("want %s, got %s", want, testkit.Must(json.MarshalIndent(d, "", " ")))
 	}
 	return d
 }
@@ -218,7 +212,7 @@ func TestTheSettingNeedsASignInAndFallsBack(t *testing.T) {
 	if _, err := team.SignIn(t.Context(), w.server.URL, "wrong"); err == nil {
 		t.Error("a wrong token was kept")
 	}
-	must(team.SignIn(t.Context(), w.server.URL, w.agent))
+	testkit.Must(team.SignIn(t.Context(), w.server.URL, w.agent))
 	w.equal(w.check(core, "", policy.RequireApproval).Findings[0].Breaks, "[merchant-service]")
 
 	w.ok(os.Remove(w.Path(core, team.SettingFile)))
@@ -257,12 +251,12 @@ func TestAServerOfOneFolderAnswersAsALocalCheckDoes(t *testing.T) {
 	w.ok(fixtures.Write(fixtures.Coupons, w.Path("whole")))
 	w.ok(w.Commit("whole"))
 	w.ok(os.Mkdir(w.Path("empty"), 0o700))
-	request := app.Request{Diff: must(fixtures.Diff("drop-idempotency-check"))}
-	want := must(json.Marshal(must(w.open("whole", "").Check(t.Context(), request))))
+	request := app.Request{Diff: testkit.Must(fixtures.Diff("drop-idempotency-check"))}
+	want := testkit.Must(json.Marshal(testkit.Must(w.open("whole", "").Check(t.Context(), request))))
 	for _, folder := range []string{"whole", "empty"} {
-		w.equal(string(must(json.Marshal(must(w.open(folder, w.server.URL).Check(t.Context(), request))))), string(want))
-		impact := must(w.open(folder, w.server.URL).Impact(t.Context(), app.ImpactRequest{Diff: request.Diff}))
-		w.equal(impact.Affected, fmt.Sprint(must(w.open("whole", "").Impact(t.Context(), app.ImpactRequest{Diff: request.Diff})).Affected))
+		w.equal(string(testkit.Must(json.Marshal(testkit.Must(w.open(folder, w.server.URL).Check(t.Context(), request))))), string(want))
+		impact := testkit.Must(w.open(folder, w.server.URL).Impact(t.Context(), app.ImpactRequest{Diff: request.Diff}))
+		w.equal(impact.Affected, fmt.Sprint(testkit.Must(w.open("whole", "").Impact(t.Context(), app.ImpactRequest{Diff: request.Diff})).Affected))
 	}
 }
 
@@ -271,8 +265,8 @@ func TestADiffWithAuthorsKeepsItsBytes(t *testing.T) {
 	w := newWorld(t, served)
 	w.ok(os.WriteFile(filepath.Join(served, "notes.txt"), []byte("caf\xe9\n"), 0o600))
 	client, diff := team.NewClient(w.server.URL, "build-token"), []byte("--- a/notes.txt\n+++ b/notes.txt\n@@ -1 +1 @@\n-caf\xe9\n+th\xe9\n")
-	d := must(client.Decide(t.Context(), diff, &approval.Origin{Authors: []string{"writer"}}))
-	w.equal([]any{d.Decision, d.Fingerprint}, fmt.Sprint([]any{policy.Allow, must(client.Decide(t.Context(), diff, nil)).Fingerprint}))
+	d := testkit.Must(client.Decide(t.Context(), diff, &approval.Origin{Authors: []string{"writer"}}))
+	w.equal([]any{d.Decision, d.Fingerprint}, fmt.Sprint([]any{policy.Allow, testkit.Must(client.Decide(t.Context(), diff, nil)).Fingerprint}))
 }
 
 func TestQuestionsAboutTheGraphGoToTheServerToo(t *testing.T) {
@@ -280,17 +274,17 @@ func TestQuestionsAboutTheGraphGoToTheServerToo(t *testing.T) {
 	w.write(core, team.SettingFile, "url: "+w.server.URL)
 	w.ok(w.Commit(core))
 	w.publish("", app.PublishRequest{})
-	must(team.SignIn(t.Context(), w.server.URL, w.agent))
+	testkit.Must(team.SignIn(t.Context(), w.server.URL, w.agent))
 	w.edit(core, service, "idempotencyStore.check(idempotencyKey);", "")
 	a := w.open(core, "")
 	answers := func() []any {
 		return []any{
-			must(a.Explain(t.Context(), "RedemptionService.redeem")), must(a.Services(t.Context())),
-			must(a.Impact(t.Context(), app.ImpactRequest{Symbol: "RedemptionService.redeem"})), must(a.Impact(t.Context(), app.ImpactRequest{})),
+			testkit.Must(a.Explain(t.Context(), "RedemptionService.redeem")), testkit.Must(a.Services(t.Context())),
+			testkit.Must(a.Impact(t.Context(), app.ImpactRequest{Symbol: "RedemptionService.redeem"})), testkit.Must(a.Impact(t.Context(), app.ImpactRequest{})),
 		}
 	}
 	mentions := func(answer any) string {
-		text := string(must(json.Marshal(answer)))
+		text := string(testkit.Must(json.Marshal(answer)))
 		return fmt.Sprint(strings.Contains(text, "CouponClient"), strings.Contains(text, "SERVER_NOT_USED"))
 	}
 	for _, answer := range answers() {

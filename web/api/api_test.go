@@ -14,15 +14,9 @@ import (
 
 	"bizguard/fixtures"
 	"bizguard/internal/app"
+	"bizguard/internal/testkit"
 	"bizguard/web/auth"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 // A client holds every reply against the server's OpenAPI document.
 type client struct {
@@ -37,7 +31,7 @@ func newClient(t *testing.T, options Options) *client {
 	if err := fixtures.Write(fixtures.Coupons, dir); err != nil {
 		t.Fatal(err)
 	}
-	options.App = must(app.Open(app.Options{Dir: dir, Home: t.TempDir(), Serving: true}))
+	options.App = testkit.Must(app.Open(app.Options{Dir: dir, Home: t.TempDir(), Serving: true}))
 	t.Cleanup(func() { _ = options.App.Close() })
 	return &client{t, New(options), dir, map[string]string{}}
 }
@@ -82,7 +76,7 @@ var described struct {
 func (c *client) conforms(r *http.Request, status int, reply string) {
 	c.Helper()
 	if described.Paths == nil {
-		if err := json.Unmarshal(must(json.Marshal(document(routes()))), &described); err != nil {
+		if err := json.Unmarshal(testkit.Must(json.Marshal(document(routes()))), &described); err != nil {
 			c.Fatal(err)
 		}
 	}
@@ -102,7 +96,7 @@ func (c *client) conforms(r *http.Request, status int, reply string) {
 	if err := json.Unmarshal([]byte(reply), &value); err != nil {
 		c.Fatal(err)
 	}
-	if err := must(want.Content["application/json"].Schema.Resolve(nil)).Validate(value); err != nil {
+	if err := testkit.Must(want.Content["application/json"].Schema.Resolve(nil)).Validate(value); err != nil {
 		c.Errorf("%s %s does not match the document: %v", r.Method, r.URL, err)
 	}
 }
@@ -114,13 +108,13 @@ func field(reply, name string) string {
 	return text
 }
 
-func sample(name string) string { return string(must(fixtures.Diff(name))) }
+func sample(name string) string { return string(testkit.Must(fixtures.Diff(name))) }
 
 func TestDecisions(t *testing.T) {
 	c := newClient(t, Options{})
 	diff := sample("drop-idempotency-check")
 	decision := c.ask(200, "POST /api/v1/decisions", diff, `"decision": "BLOCK"`)
-	c.ask(200, "POST /api/v1/decisions", string(must(json.Marshal(diffBody{diff}))), decision)
+	c.ask(200, "POST /api/v1/decisions", string(testkit.Must(json.Marshal(diffBody{diff}))), decision)
 	c.ask(200, "POST /api/v1/decisions", "", "CHECK_INCOMPLETE")
 	c.ask(200, "POST /api/v1/decisions", "{}", "CHECK_INCOMPLETE")
 	c.ask(400, "POST /api/v1/decisions", `{"dif": ""}`, "dif")
