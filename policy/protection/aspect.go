@@ -20,6 +20,11 @@ func exempts(a flow.Annotation) bool {
 		a.Name == "PreAuthorize" && (expression == "permitAll" || expression == "true")
 }
 
+// switchedOff reports whether an annotation says that it does not apply here.
+func switchedOff(a flow.Annotation) bool {
+	return a.Link.Text("enable") == "false" || a.Link.Text("enabled") == "false"
+}
+
 // aspects remembers which of the workspace's annotations are bound by code that can refuse.
 type aspects map[*link.Class]bool
 
@@ -28,7 +33,7 @@ func (known aspects) kindOf(p *flow.Program, a flow.Annotation) Kind {
 	switch name := a.Name; {
 	case a.Locks() || flow.HasWord(name, "ignore", "skip", "enable", "log", "disable"):
 		return ""
-	case flow.HasWord(name, "authorize", "secured", "roles", "role", "permission", "permissions", "authenticated", "authentication") && name != "DataPermission",
+	case flow.HasWord(name, "authorize", "secured", "roles", "role", "permission", "permissions", "authenticated", "authentication") && !switchedOff(a),
 		strings.HasPrefix(name, "SaCheck"), name == "DenyAll", flow.HasWord(name, "login") && flow.HasWord(name, "required", "requires"):
 		if exempts(a) {
 			return ""
