@@ -7,6 +7,7 @@ import (
 
 	"bizguard/graphdb"
 	"bizguard/ingest/extract/rest"
+	"bizguard/ingest/governance"
 	"bizguard/ingest/link"
 	"bizguard/ingest/wire"
 )
@@ -117,11 +118,21 @@ func (c *check) removed(was *link.Port, stranded []*link.Port) []*link.Port {
 		c.compare(was.Node, next.Node, []*link.Port{was}, []*link.Port{next})
 		return stranded
 	}
+	if servesDocumentation(was) && !slices.ContainsFunc(c.Governance.Contracts, func(d governance.Contract) bool { return c.lists(d, was) }) {
+		return stranded
+	}
 	c.gateways(f, was, next)
 	if !c.audience(f, was) {
 		c.incidents = append(c.incidents, incident{flaw: f, effect: outside, provider: was.Service, reason: "clients outside the workspace may still call it"})
 	}
 	return stranded
+}
+
+// servesDocumentation recognises the paths from which Swagger's page loads a description of the API.
+func servesDocumentation(port *link.Port) bool {
+	return port.Via == wire.HTTP && port.Verb == "GET" && slices.ContainsFunc(strings.Split(port.Address, "/"), func(segment string) bool {
+		return slices.Contains([]string{"swagger-resources", "swagger-ui", "swagger-ui.html", "api-docs"}, segment)
+	})
 }
 
 // redirected judges a call to an operation that is gone, where the call is gone too or reaches another.

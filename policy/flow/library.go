@@ -3,6 +3,7 @@ package flow
 import (
 	"strings"
 
+	"bizguard/ingest/facts"
 	"bizguard/policy/flow/logic"
 )
 
@@ -24,6 +25,8 @@ func (w *walker) known(c invocation) Value {
 		if v := w.knownFactory(class.Text, name, operands); v != nil {
 			return v
 		}
+	} else if len(c.args) == 2 && c.node.Op == facts.Call && Spell(c.node.Kids[0]) == "Strings.CS" { // Commons Lang's heir to StringUtils
+		operands = c.args
 	} else if v := w.container(c); v != nil {
 		return v
 	}

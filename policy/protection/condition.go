@@ -15,7 +15,7 @@ const maxTurns = 8
 
 // widening is a set of paths that the earlier code turned away at one place, and the later lets through.
 type widening struct {
-	// site is the branch, or the closed call that refused.
+	// site is the branch, or the closed call that refused. It has no node if no one place did.
 	site  flow.Site
 	frame *flow.Frame
 	turn  flow.Turn
@@ -72,12 +72,14 @@ func (c *comparison) widenings(was, is logic.Cond) (found []widening) {
 	}
 	goal := c.assume(was, harmless)
 	wider := c.Possible(c.Without(c.assume(is, harmless), goal), true)
-	for range maxTurns {
-		if wider == logic.False {
-			break
-		}
+	// Failures that both sides ignore stay ignored, or what is left after one turn would be paths that throw before it.
+	tested := c.Atoms(wider)
+	ignored := func(atom *logic.Term) bool {
+		return (raises(atom) || atom.Kind == logic.Fails) && !slices.Contains(tested, atom)
+	}
+	for wider != logic.False && len(found) < maxTurns { // branches that protect nothing do not count, or they could hide one that does
 		w, paths := c.explain(c.Example(wider), goal)
-		if wider = c.Without(wider, paths); w.site.Node != nil && c.protects(w) {
+		if wider = c.Without(wider, c.assume(paths, ignored)); w.site.Node == nil && len(found) == 0 || w.site.Node != nil && c.protects(w) {
 			found = append(found, w)
 		}
 	}
@@ -109,6 +111,7 @@ func (c *comparison) explain(example logic.Example, goal logic.Cond) (widening, 
 		}
 	}
 	if !turned {
+		w.site.Method = c.before.Root
 		return w, logic.True
 	}
 	w.site, w.frame, w.turn = turn.Site, turn.Frame, turn
@@ -319,6 +322,9 @@ func (c *comparison) compareConditions(p pairing) {
 	}
 	handling := p.after.Handling || p.before[0].Handling
 	for _, w := range c.widenings(c.ordinary(was, handling), c.ordinary(p.after.When, handling)) {
+		if c.undone(p, was, w) || testsOnly(w.site, c.claimedFlag(p)) {
+			continue
+		}
 		if (w.throws || !p.copied) && (!handling || w.turn.Node != nil && w.turn.Node.Op != facts.Catch) {
 			c.loseCondition(p.after, Guard, w)
 		}
@@ -326,6 +332,11 @@ func (c *comparison) compareConditions(p pairing) {
 }
 
 func (c *comparison) loseCondition(e *flow.Event, kind Kind, w widening) {
+	if w.site.Node == nil {
+		p := Protection{Kind: kind, Text: w.site.Method.String(), File: w.site.Method.File, Line: w.site.Line()}
+		c.lose(e, p, w.site.Method, loss{how: ", which now reaches it on a path on which it did not"})
+		return
+	}
 	var l loss
 	calls := unmatchedAround(w.frame, c.after)
 	site := w.site

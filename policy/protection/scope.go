@@ -38,7 +38,7 @@ func (c *comparison) compareLocks(p pairing) {
 	if inner := heldBy(c.Space, p.before[0], firsthand); len(inner) > 0 && len(is) > 0 && sameHelper(is[0]) {
 		was, is = inner, heldBy(c.Space, p.after, firsthand)
 	}
-	if len(was) == 0 || p.copied || len(is) > 0 {
+	if len(was) == 0 || p.copied || len(is) > 0 || c.runsOnceAtomically(p, was) {
 		return
 	}
 	if slices.ContainsFunc(p.before[1:], func(e *flow.Event) bool { return len(held(c.Space, e)) == 0 }) {

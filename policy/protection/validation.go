@@ -109,7 +109,7 @@ func bounds(a flow.Annotation) (low, high string, ofLength bool) {
 	return "", "", false
 }
 
-// keptBy reports whether the constraints on one value still refuse what an earlier one did. A longer text is no loss.
+// keptBy reports whether the constraints on one value still refuse what an earlier one did. A longer text or page is no loss.
 func (old constraint) keptBy(is []constraint) bool {
 	low, high, ofLength := bounds(old.Annotation)
 	atLeast := func(a, b string) bool {
@@ -125,9 +125,13 @@ func (old constraint) keptBy(is []constraint) bool {
 			return true
 		}
 		lowKept = lowKept || length == ofLength && atLeast(from, low)
-		highKept = highKept || length == ofLength && (atLeast(high, to) || ofLength && to != "")
+		highKept = highKept || length == ofLength && (atLeast(high, to) || (ofLength || old.sizesPage()) && to != "")
 	}
 	return low+high != "" && lowKept && highKept
+}
+
+func (old constraint) sizesPage() bool {
+	return old.field != nil && flow.HasWord(old.field.Name, "page") && flow.HasWord(old.field.Name, "size")
 }
 
 func (old constraint) whole() bool {
