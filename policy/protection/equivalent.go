@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"bizguard/graphdb"
 	"bizguard/ingest/facts"
 	"bizguard/policy/flow"
 	"bizguard/policy/flow/logic"
@@ -21,11 +22,17 @@ func (c *comparison) undone(p pairing, was logic.Cond, w widening) bool {
 
 // writesRows reports whether a call writes to a relational store. A transaction may well not cover any other.
 func writesRows(e *flow.Event) bool {
-	return len(e.Effects) > 0 && onRowStore(e) && !slices.ContainsFunc(e.Effects, func(effect flow.Effect) bool { return effect.Kind != flow.Write })
+	return len(e.Effects) > 0 && (onRowStore(e) || onEntity(e)) &&
+		!slices.ContainsFunc(e.Effects, func(effect flow.Effect) bool { return effect.Kind != flow.Write })
 }
 
 func onRowStore(e *flow.Event) bool {
 	return e.Node.Op == facts.Call && e.Method.Resolved().TypeOf(e.Node.Kids[0]).Is("JpaRepository", "BaseMapper")
+}
+
+// onEntity reports whether a call is on a JPA entity, whose changes are written with its transaction.
+func onEntity(e *flow.Event) bool {
+	return e.Callee != nil && e.Callee.Link.Class.Annotations().Find("Entity") != nil
 }
 
 // readsWritten reports whether a test may answer otherwise once the write is made: it asks that store, or code that could.
@@ -35,7 +42,7 @@ func (c *comparison) readsWritten(turn flow.Turn, write *flow.Event) bool {
 		switch {
 		case e == nil || part.Kind != logic.Call || e.Callee != nil && e.Callee.Has(facts.Generated):
 			return false
-		case len(e.Targets()) > 0 || e.Receiver[0].Term == write.Receiver[0].Term:
+		case len(e.Targets()) > 0 || e.Receiver[0].Term == write.Receiver[0].Term || readsTableOf(e, write):
 			return true
 		case onRowStore(e): // a query of its own may join any table
 			return e.Callee != nil && (len(e.Callee.Link.Annotations()) > 0 || !e.Method.Resolved().TypeOf(e.Node.Kids[0]).Is("JpaRepository"))
@@ -43,6 +50,13 @@ func (c *comparison) readsWritten(turn flow.Turn, write *flow.Event) bool {
 		return e.Receiver[0].Term.Kind == logic.Bean
 	}
 	return slices.ContainsFunc(c.Atoms(turn.Test), func(atom *logic.Term) bool { return atom.Has(asks) })
+}
+
+func readsTableOf(e, write *flow.Event) bool {
+	return slices.ContainsFunc(e.Method.Edges(), func(edge graphdb.Edge) bool {
+		table, _, _ := strings.Cut(edge.To, "#")
+		return edge.Type == graphdb.Reads && edge.Site == e.Node.ID && slices.ContainsFunc(write.Effects, func(effect flow.Effect) bool { return effect.Target == table })
+	})
 }
 
 // claimedFlag returns the field that a compare-and-set must newly have claimed for the effect to be reached, or "".

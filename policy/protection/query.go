@@ -139,6 +139,7 @@ func (c *comparison) compareQuery(old, now query) {
 		switch refusesMatch := c.refusesMatch(old, when); {
 		case swap != nil:
 			c.lose(p.after, Protection{Kind: Query, Text: swap.was, File: old.Method.File, Line: old.Line()}, old.Method, swap.loss())
+		case len(gained) == 0 && refusesMatch && c.weighsEveryRow(old, when): // it finds more, and so refuses more
 		case len(lost) > 0:
 			condition := whereAt(lost[0], old.file, old.Site)
 			condition.Kind = Query
@@ -147,6 +148,17 @@ func (c *comparison) compareQuery(old, now query) {
 			c.lose(p.after, protectionAt(Guard, old.Site), in, loss{how: ", which now overlooks the rows that fail `" + gained[0].Text + "`"})
 		}
 	}
+}
+
+// weighsEveryRow reports whether a condition loops over a query's rows. A further row can hide the one that is picked.
+func (c *comparison) weighsEveryRow(q query, when logic.Cond) bool {
+	if !flow.HasWord(q.Node.Text, "list") {
+		return false
+	}
+	picks := func(t *logic.Term) bool {
+		return t.Kind == logic.Call && len(t.Args) > 0 && t.Args[0] == q.Result[0].Term
+	}
+	return !slices.ContainsFunc(c.about(q, when), func(atom *logic.Term) bool { return atom.Has(picks) })
 }
 
 // testedInstead reports whether the code now tests, in the row that a query gives, what the query used to filter by.
