@@ -31,8 +31,25 @@ func main() {
 	}
 }
 
+func open(namespace string) (*neo4j.Store, error) {
+	return neo4j.Open(neo4j.Options{URI: os.Getenv("BIZGUARD_NEO4J_URI"), Namespace: namespace})
+}
+
+// warmUpEdges is enough for the server's JVM to compile what a load runs.
+const warmUpEdges = 150_000
+
 func run(ctx context.Context) (err error) {
-	store, err := neo4j.Open(neo4j.Options{URI: os.Getenv("BIZGUARD_NEO4J_URI"), Namespace: fmt.Sprint("bench-", *edges)})
+	warmUp, err := open("bench-warm-up")
+	if err != nil {
+		return err
+	}
+	defer warmUp.Close()
+	defer func() { err = errors.Join(err, warmUp.Prune(ctx, nil)) }()
+	fmt.Print("warm-up ")
+	if err := load(ctx, warmUp, graphdb.Delta{ID: "warm-up", Parts: newCompany(warmUpEdges, 1).parts()}); err != nil {
+		return err
+	}
+	store, err := open(fmt.Sprint("bench-", *edges))
 	if err != nil {
 		return err
 	}
