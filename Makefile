@@ -3,8 +3,9 @@ PREFIX ?= $(HOME)/.local
 .DEFAULT_GOAL := build
 .PHONY: build demo install test lint
 
+# The tag leaves out a codec of gin's that is never used, yet would set itself up at every start.
 build:
-	go build -trimpath -o bin/bizguard ./cmd/bizguard
+	go build -trimpath -tags nomsgpack -o bin/bizguard ./cmd/bizguard
 
 demo: build
 	bin/bizguard demo

@@ -10,7 +10,7 @@ COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
 COPY --from=view /ui/dist web/ui/dist
-RUN go build -trimpath -o /bizguard ./cmd/bizguard
+RUN go build -trimpath -tags nomsgpack -o /bizguard ./cmd/bizguard
 # The embedding model goes into the image, so a replica downloads nothing. With --build-arg MODEL=none, search is by words alone.
 ARG MODEL=default
 ARG HF_ENDPOINT

@@ -17,7 +17,7 @@ import (
 )
 
 // TestEditedScenariosLinkAsColdOnes alters each line of the scenarios that join files: it drops the
-// line, changes its strings, and empties its argument lists.
+// line, moves it down, changes its strings, and empties its argument lists.
 func TestEditedScenariosLinkAsColdOnes(t *testing.T) {
 	text, arguments := regexp.MustCompile(`"(\w)`), regexp.MustCompile(`\([^()]*\)`)
 	for _, extractor := range []string{"messaging", "rpc", "runtime"} {
@@ -32,7 +32,7 @@ func TestEditedScenariosLinkAsColdOnes(t *testing.T) {
 			for path, content := range files {
 				lines := strings.Split(string(content), "\n")
 				for i, line := range lines {
-					for _, altered := range []string{"", text.ReplaceAllString(line, `"x$1`), arguments.ReplaceAllString(line, "()")} {
+					for _, altered := range []string{"", "\n" + line, text.ReplaceAllString(line, `"x$1`), arguments.ReplaceAllString(line, "()")} {
 						if altered == line {
 							continue
 						}

@@ -13,6 +13,7 @@ import (
 	"bizguard/ingest/link"
 	"bizguard/ingest/patch"
 	"bizguard/ingest/source"
+	"bizguard/internal/lists"
 )
 
 // How says in what way a symbol changed.
@@ -197,11 +198,37 @@ func dependants(e graphdb.Edge) (ids []string) {
 	return ids
 }
 
+const inBefore, inAfter = 1, 2
+
+// sidesOf takes each file's edges before and after, and says where those are that may have come or gone. Their places do not count.
+func sidesOf(before, after [][]graphdb.Edge) map[graphdb.Edge]int {
+	bare := func(e graphdb.Edge) graphdb.Edge {
+		return graphdb.Edge{From: e.From, To: e.To, Type: e.Type, Detail: e.Detail}
+	}
+	doubtful := map[string]bool{}
+	for i := range before {
+		was, is := lists.Middles(before[i], after[i], func(a, b graphdb.Edge) bool { return bare(a) == bare(b) })
+		for _, e := range slices.Concat(was, is) {
+			doubtful[e.From] = true
+		}
+	}
+	sides := map[graphdb.Edge]int{}
+	for side, files := range map[int][][]graphdb.Edge{inBefore: before, inAfter: after} {
+		for _, edges := range files {
+			for _, e := range edges {
+				if doubtful[e.From] {
+					sides[bare(e)] |= side
+				}
+			}
+		}
+	}
+	return sides
+}
+
 // graph notes the nodes that come, go or differ, and those that gain or lose an edge that they depend on.
 func (c *changes) graph(paths []string) {
-	const inBefore, inAfter = 1, 2
-	nodes, details, edges := map[string]int{}, map[[2]string]int{}, map[graphdb.Edge]int{}
-	wireFields := map[string]bool{}
+	nodes, details, wireFields := map[string]int{}, map[[2]string]int{}, map[string]bool{}
+	edges := map[int][][]graphdb.Edge{}
 	for side, program := range map[int]*link.Program{inBefore: c.before, inAfter: c.after} {
 		for _, path := range paths {
 			part := program.State().PartOf(path)
@@ -211,9 +238,7 @@ func (c *changes) graph(paths []string) {
 				}
 				details[[2]string{n.ID, n.Detail}] |= side
 			}
-			for _, e := range part.Edges {
-				edges[graphdb.Edge{From: e.From, To: e.To, Type: e.Type, Detail: e.Detail}] |= side
-			}
+			edges[side] = append(edges[side], part.Edges)
 		}
 	}
 	for detail, sides := range details {
@@ -237,7 +262,7 @@ func (c *changes) graph(paths []string) {
 	for id := range wireFields {
 		delete(c.found, id)
 	}
-	for e, sides := range edges {
+	for e, sides := range sidesOf(edges[inBefore], edges[inAfter]) {
 		if sides != inBefore|inAfter && !wireFields[e.From] && !wireFields[e.To] {
 			for _, id := range dependants(e) {
 				c.note(id, Rebound, 0)

@@ -8,7 +8,7 @@ import (
 )
 
 // The heap grows to firstGoal before the first collection, which most checks never reach. After that it grows to five
-// times what is live, up to roomyGoal, or to Go's usual two times if that is more.
+// times what is live, up to roomyGoal, but by half at least. Past roomyGoal it doubles, as is usual in Go.
 const (
 	firstGoal = 64 << 20
 	roomyGoal = 360 << 20
@@ -29,7 +29,10 @@ func setPace(percent int) {
 		sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 		metrics.Read(sample)
 		live := int(max(1, sample[0].Value.Uint64()))
-		growth := max(live, min(firstGoal+4*live, roomyGoal-live))
+		growth := live
+		if live < roomyGoal {
+			growth = max(live/2, min(firstGoal+4*live, roomyGoal-live))
+		}
 		setPace(min(firstPercent, 100*growth/live))
 	}, struct{}{})
 }

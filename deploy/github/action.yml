@@ -28,7 +28,7 @@ runs:
         cache: false
     - name: Build BizGuard
       shell: bash
-      run: go build -C "$GITHUB_ACTION_PATH/../.." -trimpath -o "$RUNNER_TEMP/bizguard-bin/bizguard" ./cmd/bizguard
+      run: go build -C "$GITHUB_ACTION_PATH/../.." -trimpath -tags nomsgpack -o "$RUNNER_TEMP/bizguard-bin/bizguard" ./cmd/bizguard
     # What a pull request controls reaches the script as variables, never as its text.
     - name: BizGuard
       shell: bash

@@ -13,7 +13,7 @@ notice() {
 
 echo "BizGuard includes the following software."
 notice "Go $(go env GOVERSION)" "$(go env GOROOT)"
-go list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}}@{{.Version}} {{.Dir}}{{end}}{{end}}' ./cmd/bizguard | LC_ALL=C sort -u |
+go list -tags nomsgpack -deps -f '{{with .Module}}{{if not .Main}}{{.Path}}@{{.Version}} {{.Dir}}{{end}}{{end}}' ./cmd/bizguard | LC_ALL=C sort -u |
   while read -r module dir; do notice "$module" "$dir"; done
 
 cat <<'TEXT'

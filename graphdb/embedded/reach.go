@@ -57,7 +57,7 @@ func (g *graph) step(frontier []string, seen map[string]bool, upstream bool) map
 	inFrontier := among(frontier)
 	best := map[string]arrival{}
 	cross := func(e *graphdb.Edge, here, there string, way graphdb.Flow) {
-		if !inFrontier(here) || graphdb.Flows[e.Type]&way == 0 || seen[there] {
+		if graphdb.Flows[e.Type]&way == 0 || seen[there] {
 			return
 		}
 		old, ok := best[there]
@@ -67,12 +67,22 @@ func (g *graph) step(frontier []string, seen map[string]bool, upstream bool) map
 	}
 	for _, part := range holding(g.reader, byTo, frontier...) {
 		for i := range part.Edges {
-			cross(&part.Edges[i], part.Edges[i].To, part.Edges[i].From, fromHead)
+			if e := &part.Edges[i]; inFrontier(e.To) {
+				cross(e, e.To, e.From, fromHead)
+			}
 		}
 	}
 	for _, part := range holding(g.reader, byFrom, frontier...) {
+		// A member's edges mostly come together.
+		from, wanted := "", false
 		for i := range part.Edges {
-			cross(&part.Edges[i], part.Edges[i].From, part.Edges[i].To, fromTail)
+			e := &part.Edges[i]
+			if e.From != from {
+				from, wanted = e.From, inFrontier(e.From)
+			}
+			if wanted {
+				cross(e, e.From, e.To, fromTail)
+			}
 		}
 	}
 	return best

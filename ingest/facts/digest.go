@@ -1,7 +1,9 @@
 package facts
 
 import (
+	"cmp"
 	"encoding/binary"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -88,6 +90,25 @@ func (d *Digester) Signature(m *Member) uint64 {
 // Tree hashes code.
 func (d *Digester) Tree(root *Node) uint64 {
 	d.tree(root)
+	return d.sum()
+}
+
+// PlacedCode hashes a member's code together with its lines, alike before and after encoding.
+func (d *Digester) PlacedCode(m *Member) uint64 {
+	d.number(m.Line)
+	root, line := m.Code.Tree(), 0
+	for n := range root.All() {
+		line = cmp.Or(n.Line, line)
+		d.number(line)
+	}
+	return d.Tree(root)
+}
+
+// Imports hashes all of the file's imports, used or not.
+func (d *Digester) Imports(f *File) uint64 {
+	for _, i := range f.Imports {
+		d.buffer = fmt.Appendln(d.buffer, i)
+	}
 	return d.sum()
 }
 

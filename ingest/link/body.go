@@ -50,7 +50,11 @@ func (m *Member) Body() *Body {
 	}
 	p := m.Class.program
 	return cell(&p.bodies, m).get(p, func() *Body {
-		p.depend(onFile, m.Class.File.Path)
+		if file := m.Class.File; file.Facts.Format == facts.Java {
+			p.depend(onCode, m.Class.Name+"#"+m.Name)
+		} else {
+			p.depend(onFile, file.Path)
+		}
 		return resolveBody(m.Class, m, m.Decl.Code)
 	})
 }

@@ -9,10 +9,11 @@ import (
 	"bizguard/graphdb"
 	"bizguard/graphdb/embedded"
 	"bizguard/internal/layers"
+	"bizguard/internal/lists"
 )
 
 // A record under readsPrefix says that a stage ran for a file. It is found by what the run rested
-// on, and its value is not empty if the later stages are to run too.
+// on, and its value is Unit.later.
 const readsPrefix = "reads/"
 
 // Output is the result of running one stage for one file.
@@ -32,7 +33,7 @@ func (p *Program) Run(path string, extractors []Extractor) Output {
 	u := &Unit{Program: p, part: graphdb.Part{Owner: owner, Nodes: p.spare.Nodes[:0], Edges: p.spare.Edges[:0]}}
 	defer func() { p.spare = u.part }()
 	var reads []layers.Key
-	if s.stage == LinkStage || s.continues(s.stage-1, path) {
+	if s.stage == LinkStage || len(s.later(s.stage-1, path)) > 0 {
 		reads = p.traced(func() {
 			if u.File = p.File(path); u.File != nil {
 				u.extract(extractors)
@@ -51,13 +52,7 @@ func (p *Program) Run(path string, extractors []Extractor) Output {
 			out.Records = append(out.Records, remove)
 		}
 	}
-	store(u.File != nil, func() layers.Record {
-		var later []byte
-		if u.revisit || len(u.ports) > 0 || s.stage > LinkStage {
-			later = []byte{1}
-		}
-		return layers.Put(readsPrefix+owner, later, reads)
-	}, layers.Remove(readsPrefix+owner))
+	store(u.File != nil, func() layers.Record { return layers.Put(readsPrefix+owner, u.later(), reads) }, layers.Remove(readsPrefix+owner))
 	store(len(u.part.Nodes)+len(u.part.Edges)+len(u.part.Unknowns) > 0, func() layers.Record { return embedded.Put(u.part) }, embedded.Remove(owner))
 	store(len(u.ports) > 0, func() layers.Record { return putPorts(owner, u.ports) }, layers.Remove(portsPrefix+owner))
 
@@ -77,9 +72,9 @@ func (u *Unit) extract(extractors []Extractor) {
 	}
 }
 
-func (s *State) continues(stage Stage, path string) bool {
+func (s *State) later(stage Stage, path string) []byte {
 	later, _ := s.view.Get(readsPrefix + stage.owner(path))
-	return len(later) > 0
+	return later
 }
 
 // Dependants returns the files whose last run of a stage rested on any of the keys.
@@ -104,9 +99,9 @@ func AllPaths(view layers.View) []string {
 	return paths
 }
 
-// differing returns what is in just one of two lists.
+// differing returns what is in just one of two lists, and maybe what one of them repeats.
 func differing[T comparable](a, b []T) []T {
-	if slices.Equal(a, b) {
+	if a, b = lists.Middles(a, b, func(x, y T) bool { return x == y }); len(a)+len(b) == 0 {
 		return nil
 	}
 	sides := make(map[T]int, len(a))

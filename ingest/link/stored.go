@@ -88,6 +88,8 @@ func ChangedKeys(path string, before, after *facts.File) []layers.Key {
 	return keys
 }
 
+func mix(sum, digest uint64) uint64 { return sum*1099511628211 + digest + 1 }
+
 func exports(f *facts.File) map[layers.Key]uint64 {
 	if f == nil {
 		return nil
@@ -95,10 +97,11 @@ func exports(f *facts.File) map[layers.Key]uint64 {
 	digests := map[layers.Key]uint64{}
 	add := func(space byte, name string, digest uint64) {
 		key := layers.KeyOf(space, name)
-		digests[key] = digests[key]*1099511628211 + digest + 1
+		digests[key] = mix(digests[key], digest)
 	}
 	add(onFormat, f.Format, 0)
 	d := facts.NewDigester(f)
+	declarations := d.Imports(f)
 	for _, t := range f.Types {
 		header, name := d.Header(t)+d.Opened(), qualify(f.Package, t.Name)
 		add(onType, facts.Simple(t.Name), header)
@@ -106,10 +109,19 @@ func exports(f *facts.File) map[layers.Key]uint64 {
 			add(onSubtypes, facts.Simple(super.Name), header)
 		}
 		add(onMembers, name, header)
+		declarations = mix(declarations, header)
 		for _, m := range t.Members {
 			signature := d.Signature(m) + d.Opened()
 			add(onMember, name+"#"+m.Name, signature)
 			add(onMembers, name, signature)
+			declarations = mix(declarations, signature)
+		}
+	}
+	for _, t := range f.Types {
+		for _, m := range t.Members {
+			if !m.Code.Absent() {
+				add(onCode, qualify(f.Package, t.Name)+"#"+m.Name, mix(declarations, d.PlacedCode(m)))
+			}
 		}
 	}
 	eachAnnotation(f, func(name string) { digests[layers.KeyOf(onAnnotation, name)] = 1 })

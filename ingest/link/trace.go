@@ -19,6 +19,7 @@ const (
 	onPortsIn
 	onSources // which nodes have edges to a node, wherever in their files
 	onLibrary // which libraries hold some letters
+	onCode    // the code and lines of a Java class's members of one name, and all declarations of their file
 )
 
 // trace is what one answer rested on: keys, and other remembered answers.

@@ -39,7 +39,9 @@ type Unit struct {
 	part    graphdb.Part
 	ports   []Port
 	revisit bool
-	bodies  []*Body
+	// marked holds the members whose code the later stages need.
+	marked map[*Member]bool
+	bodies []*Body
 }
 
 // Bodies returns the code of the file's members.
@@ -96,3 +98,39 @@ func (u *Unit) Ports() []*Port { return u.Program.PortsIn(u.File.Path) }
 
 // Revisit asks for the later stages to run on the file although it has no port.
 func (u *Unit) Revisit() { u.revisit = true }
+
+// RevisitBody is Revisit for the sake of one of the file's bodies. It is for the Link stage.
+func (u *Unit) RevisitBody(b *Body) {
+	if u.marked == nil {
+		u.marked = map[*Member]bool{}
+	}
+	u.revisit, u.marked[b.Member] = true, true
+}
+
+// RevisitedBodies returns the bodies that any extractor gave to RevisitBody, without resolving the others again.
+func (u *Unit) RevisitedBodies() (bodies []*Body) {
+	later := u.Program.state.later(LinkStage, u.File.Path)
+	if len(later) <= 1 {
+		return nil
+	}
+	for i, m := range u.File.Members() {
+		if later[1+i] != 0 {
+			bodies = append(bodies, m.Body())
+		}
+	}
+	return bodies
+}
+
+// later is empty if the later stages need not run. Otherwise it is a byte and, if any member is marked, one for each member.
+func (u *Unit) later() []byte {
+	if !u.revisit && len(u.ports) == 0 && u.Program.state.stage == LinkStage {
+		return nil
+	}
+	later := []byte{1}
+	if u.marked != nil {
+		for _, m := range u.File.Members() {
+			later = append(later, byte(rank(u.marked[m])))
+		}
+	}
+	return later
+}

@@ -9,22 +9,59 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// readFolder appends a folder's files and links to files, and names its folders. This is most of
+// openFolders holds the folder that was read last and those above it, so that the system need not follow a whole path to open the next.
+type openFolders []openFolder
+
+type openFolder struct {
+	dir string
+	fd  int
+}
+
+// open returns a descriptor that lasts until the next call.
+func (o *openFolders) open(root, dir string) (int, error) {
+	slash := strings.LastIndexByte(dir, '/')
+	for len(*o) > 0 && (*o)[len(*o)-1].dir != dir[:max(0, slash)] {
+		o.closeLast()
+	}
+	from, name := unix.AT_FDCWD, ""
+	if len(*o) > 0 && dir != "" {
+		from, name = (*o)[len(*o)-1].fd, dir[slash+1:]
+	} else {
+		name = root + "/" + dir
+	}
+	fd, err := unix.Openat(from, name, unix.O_PATH|unix.O_DIRECTORY|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
+	if err == nil {
+		*o = append(*o, openFolder{dir, fd})
+	}
+	return fd, err
+}
+
+func (o *openFolders) closeLast() {
+	_ = unix.Close((*o)[len(*o)-1].fd)
+	*o = (*o)[:len(*o)-1]
+}
+
+func (o *openFolders) close() {
+	for len(*o) > 0 {
+		o.closeLast()
+	}
+}
+
+// read appends a folder's files and links to files, and names its folders. This is most of
 // what a check costs, so a folder whose stamp has not changed is not read again: only its files'
 // stamps are.
-func readFolder(abs, dir string, cache *statCache, files []diskFile) (_ []diskFile, dirs []string, err error) {
-	fd, err := unix.Open(abs, unix.O_PATH|unix.O_DIRECTORY|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
+func (o *openFolders) read(root, dir string, cache *statCache, files []diskFile) (_ []diskFile, dirs []string, err error) {
+	fd, err := o.open(root, dir)
 	if err != nil {
 		return nil, nil, err
 	}
-	defer unix.Close(fd)
 	var stat unix.Stat_t
 	if err := unix.Fstat(fd, &stat); err != nil {
 		return nil, nil, err
 	}
 	names, known := cache.folder(dir, unixStamp(&stat))
 	if !known {
-		if names, err = readNames(abs); err != nil {
+		if names, err = readNames(root + "/" + dir); err != nil {
 			return nil, nil, err
 		}
 		if stampsFolders(fd) {

@@ -7,9 +7,14 @@ import (
 	"os"
 )
 
-// readFolder appends a folder's files and links to files, and names its folders.
-func readFolder(abs, dir string, _ *statCache, files []diskFile) (_ []diskFile, dirs []string, err error) {
-	folder, err := os.Open(abs)
+// openFolders keeps none open here.
+type openFolders struct{}
+
+func (*openFolders) close() {}
+
+// read appends a folder's files and links to files, and names its folders.
+func (*openFolders) read(root, dir string, _ *statCache, files []diskFile) (_ []diskFile, dirs []string, err error) {
+	folder, err := os.Open(root + "/" + dir)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -56,6 +56,7 @@ func (k *walker) newScan(repo *Repository, committed []entry) *scan {
 
 func (s *scan) run() error {
 	defer s.ignore.close()
+	defer s.folders.close()
 	return s.folder(s.repo.Dir)
 }
 

@@ -30,7 +30,8 @@ type walker struct {
 	cache *statCache
 	count int
 	// room holds the files that list returned last.
-	room []diskFile
+	room    []diskFile
+	folders openFolders
 }
 
 func (w *Workspace) newWalker(cache *statCache) *walker {
@@ -48,7 +49,7 @@ func (w *Workspace) newWalker(cache *statCache) *walker {
 // list returns a folder's files and links, not yet hashed, and its folders other than repositories
 // of the workspace. What has just vanished is left out. The next call overwrites the files.
 func (k *walker) list(dir string) (files []diskFile, dirs []string, err error) {
-	files, dirs, err = readFolder(k.w.Root+"/"+dir, dir, k.cache, k.room[:0])
+	files, dirs, err = k.folders.read(k.w.Root, dir, k.cache, k.room[:0])
 	if k.room = files; err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, nil, unreadable(dir, err)
 	}
@@ -77,6 +78,7 @@ func (w *Workspace) looseFiles() ([]entry, error) {
 		return nil, nil
 	}
 	walk := w.newWalker(openStatCache(w.Root, "loose"))
+	defer walk.folders.close()
 	var files []diskFile
 	for queue := []string{""}; len(queue) > 0; queue = queue[1:] {
 		found, dirs, err := walk.list(queue[0])

@@ -205,9 +205,9 @@ func (l *layer) seek(name string) int {
 
 func nameKey(name string) Key { return KeyOf(0, name) }
 
-// find returns the record of a name.
-func (l *layer) find(name string) (int, bool) {
-	for record := range l.posted(nameKey(name)) {
+// find returns the record of a name, given its nameKey.
+func (l *layer) find(name string, key Key) (int, bool) {
+	for record := range l.posted(key) {
 		if record >= byName && l.name(record-byName) == name {
 			return record - byName, true
 		}
@@ -224,9 +224,11 @@ func (l *layer) posting(i int) (Key, int) {
 func (l *layer) posted(key Key) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		bucket := headerSize + (l.records+1)*entrySize + (l.postings+int(key>>bucketShift(l.postings)))*8
-		from, to := int(l.word(bucket)), int(l.word(bucket+8))
-		for i := from + sort.Search(to-from, func(i int) bool { k, _ := l.posting(from + i); return k >= key }); i < to; i++ {
-			if k, record := l.posting(i); k != key || !yield(record) {
+		first := headerSize + (l.records+1)*entrySize
+		postings := l.span(first+8*int(l.word(bucket)), first+8*int(l.word(bucket+8)))
+		at := sort.Search(len(postings)/8, func(i int) bool { return Key(little.Uint32(postings[8*i+4:])) >= key })
+		for postings = postings[8*at:]; len(postings) > 0; postings = postings[8:] {
+			if Key(little.Uint32(postings[4:])) != key || !yield(int(little.Uint32(postings))) {
 				return
 			}
 		}

@@ -37,8 +37,9 @@ func (v View) Err() error {
 // Get returns a copy of a record's value.
 func (v View) Get(name string) ([]byte, bool) {
 	defer runtime.KeepAlive(v.layers)
+	key := nameKey(name)
 	for _, l := range slices.Backward(v.layers) {
-		if i, ok := l.find(name); ok {
+		if i, ok := l.find(name, key); ok {
 			value, err := s2.Decode(nil, l.packed(i))
 			return value, err == nil
 		}
@@ -85,8 +86,9 @@ func (l *layer) removes(record int) bool {
 }
 
 func (v View) hidden(name string, depth int) bool {
+	key := nameKey(name)
 	for _, l := range v.layers[depth+1:] {
-		if _, ok := l.find(name); ok {
+		if _, ok := l.find(name, key); ok {
 			return true
 		}
 	}

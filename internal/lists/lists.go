@@ -23,3 +23,14 @@ func OrEmpty[T any](items []T) []T {
 	}
 	return items
 }
+
+// Middles returns two lists without the start and the end that they share.
+func Middles[T any](a, b []T, equal func(T, T) bool) (_, _ []T) {
+	for len(a) > 0 && len(b) > 0 && equal(a[0], b[0]) {
+		a, b = a[1:], b[1:]
+	}
+	for len(a) > 0 && len(b) > 0 && equal(a[len(a)-1], b[len(b)-1]) {
+		a, b = a[:len(a)-1], b[:len(b)-1]
+	}
+	return a, b
+}

@@ -148,8 +148,7 @@ func note(u *link.Unit) {
 	for _, b := range u.Bodies() {
 		for _, call := range b.Calls {
 			if ruleFor(b, call) != nil || declaresRoute(b, call) {
-				u.Revisit()
-				return
+				u.RevisitBody(b)
 			}
 		}
 	}
@@ -170,7 +169,7 @@ func join(u *link.Unit) {
 			out.emit(e.role, at, e.to, []carried{{at, e.payload}})
 		}
 	}
-	for _, b := range u.Bodies() {
+	for _, b := range u.RevisitedBodies() {
 		for _, call := range b.Calls {
 			rule := ruleFor(b, call)
 			switch {

@@ -49,7 +49,7 @@ func noteClients(u *link.Unit) {
 				u.Unknown(graphdb.Unknown{Code: SOAPCall, Line: call.Line, Node: b.Member.ID(), Message: "a SOAP call is not followed",
 					Remedy: "Declare the call under edges in .bizguard/catalog.yaml."})
 			} else if slices.ContainsFunc(clients, func(c client) bool { return c.detects(b, call) }) {
-				u.Revisit()
+				u.RevisitBody(b)
 			}
 		}
 	}
@@ -66,7 +66,7 @@ func joinClients(u *link.Unit) {
 	for _, c := range u.File.Classes {
 		joinUncalled(u, c)
 	}
-	for _, b := range u.Bodies() {
+	for _, b := range u.RevisitedBodies() {
 		for _, call := range b.Calls {
 			if at := slices.IndexFunc(clients, func(c client) bool { return c.detects(b, call) }); at >= 0 {
 				for _, r := range clients[at].read(b, call) {

@@ -176,8 +176,16 @@ func linkDubboXML(u *link.Unit, document *dubbo.File) {
 	}
 }
 
+// marksReferences reports whether any file may have one of referenceMarks.
+func marksReferences(p *link.Program) bool {
+	type key struct{}
+	return link.Memo(p, key{}, func() bool {
+		return slices.ContainsFunc(referenceMarks, func(mark string) bool { return len(p.PathsUsing(facts.Simple(mark))) > 0 })
+	})
+}
+
 func joinDubbo(u *link.Unit) {
-	if !u.File.IsProductionJava() {
+	if !u.File.IsProductionJava() || !usesDubbo(u.Program) && !marksReferences(u.Program) {
 		return
 	}
 	for _, b := range u.Bodies() {

@@ -109,8 +109,7 @@ func linkGRPC(u *link.Unit) {
 	for _, b := range u.Bodies() {
 		for _, call := range b.Calls {
 			if _, _, ok := stubCall(b, call); ok {
-				u.Revisit()
-				return
+				u.RevisitBody(b)
 			}
 		}
 	}
@@ -186,7 +185,7 @@ func joinGRPC(u *link.Unit) {
 	if !u.File.IsProductionJava() {
 		return
 	}
-	for _, b := range u.Bodies() {
+	for _, b := range u.RevisitedBodies() {
 		for _, call := range b.Calls {
 			g, stub, ok := stubCall(b, call)
 			if !ok {
