@@ -5,6 +5,21 @@ import (
 	"bizguard/policy/flow/logic"
 )
 
+// Loop is a loop that a comparing walk went through. Its test is in no event's condition.
+type Loop struct {
+	Site
+	// Clauses are the parts of its test that && joins.
+	Clauses []Clause
+	// The events of its body are those from Start up to End.
+	Start, End int
+}
+
+// Clause is one thing that must hold for a loop to go on.
+type Clause struct {
+	Node *facts.Node
+	Test logic.Cond
+}
+
 // loop walks any of the three loops.
 //
 // An exact walk takes two turns, each from a state in which all that the loop assigns is unknown,
@@ -21,8 +36,11 @@ func (w *walker) loop(n *facts.Node, label string) {
 	ours := func(op facts.Op) func(exit) bool {
 		return func(e exit) bool { return e.op == op && (e.label == "" || e.label == label) }
 	}
+	seen := Loop{Site: w.site(n)}
 	body := func(statement *facts.Node) {
+		seen.Start = len(w.trace.Events)
 		w.statement(statement)
+		seen.End = len(w.trace.Events)
 		w.rejoin(mark, nil, ours(facts.Continue))
 	}
 	goOn := func(test logic.Cond) {
@@ -38,12 +56,12 @@ func (w *walker) loop(n *facts.Node, label string) {
 		w.unsettle(n)
 		switch n.Op {
 		case facts.Loop:
-			goOn(w.loopTest(n.Kids[0]))
+			goOn(w.loopTest(n.Kids[0], &seen))
 			body(n.Kids[1])
 			w.statement(n.Kids[2])
 		case facts.DoLoop:
 			body(n.Kids[1])
-			goOn(w.loopTest(n.Kids[0]))
+			goOn(w.loopTest(n.Kids[0], &seen))
 		default:
 			if turn == 0 {
 				goOn(w.isEmpty(collection).Not())
@@ -57,6 +75,9 @@ func (w *walker) loop(n *facts.Node, label string) {
 			}, nil)
 		}
 	}
+	if !w.Exact {
+		w.trace.Loops = append(w.trace.Loops, seen)
+	}
 	endless := n.Op != facts.ForEach && (n.Kids[0].Op == facts.Nothing || n.Kids[0].Op == facts.Bool && n.Kids[0].Text == "true")
 	if w.Exact || endless {
 		w.path = logic.False
@@ -68,11 +89,21 @@ func (w *walker) loop(n *facts.Node, label string) {
 	w.scope.Repeated = repeated
 }
 
-func (w *walker) loopTest(n *facts.Node) logic.Cond {
+func (w *walker) loopTest(n *facts.Node, loop *Loop) logic.Cond {
 	if n.Op == facts.Nothing {
 		return logic.True
 	}
-	return w.truth(w.eval(n))
+	if n.Op == facts.Binary && n.Text == "&&" {
+		left, right := w.loopTest(n.Kids[0], loop), logic.False
+		w.fork(left, func() Value {
+			right = w.loopTest(n.Kids[1], loop)
+			return nil
+		}, nil)
+		return w.And(left, right)
+	}
+	test := w.truth(w.eval(n))
+	loop.Clauses = append(loop.Clauses, Clause{n, test})
+	return test
 }
 
 // unsettle forgets what a loop may change. A comparing walk forgets only its counters.

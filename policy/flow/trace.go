@@ -51,6 +51,7 @@ type Trace struct {
 	// Events are in an order that agrees with every path.
 	Events      []*Event
 	Branches    []Branch
+	Loops       []Loop
 	Assignments []Assignment
 	// Returns is when the root ends normally, and Result with what.
 	Returns logic.Cond

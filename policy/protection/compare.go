@@ -78,6 +78,7 @@ func (c *comparison) run() {
 	c.pairEvents()
 	for _, p := range c.pairs {
 		c.compareConditions(p)
+		c.compareLoops(p)
 		c.compareLocks(p)
 		c.compareLockKeys(p)
 		c.compareAspects(p)
@@ -210,6 +211,11 @@ func (s *side) index(space *logic.Space) *side {
 	}
 	for _, b := range s.Branches {
 		conds = append(conds, b.Test)
+	}
+	for _, loop := range s.Loops {
+		for _, clause := range loop.Clauses {
+			conds = append(conds, clause.Test)
+		}
 	}
 	for _, choice := range s.Result {
 		conds = append(conds, choice.When)
