@@ -10,7 +10,6 @@ import (
 
 	"bizguard/ingest/extract/rest"
 	"bizguard/ingest/facts"
-	"bizguard/ingest/format/config"
 	"bizguard/ingest/link"
 	"bizguard/policy"
 	"bizguard/policy/flow"
@@ -161,24 +160,6 @@ func signsIn(chain *facts.Node) bool {
 	return false
 }
 
-// openPaths reads the lists of paths that a file of settings lets through, and closes all others.
-func openPaths(p *link.Program, file string) (routes []route) {
-	if f := p.File(file); f == nil || f.Test || f.Facts.Format != config.Reader.Format {
-		return nil
-	}
-	for _, e := range link.Document[config.File](p, config.Reader.Format, file).Entries {
-		if flow.HasWord(e.Key, "security", "secure", "auth", "oauth", "sa", "jwt") && !flow.HasWord(e.Key, "xss", "csrf", "tenant") &&
-			flow.HasWord(e.Key, "permit", "white", "whites", "whitelist", "ignore", "ignored", "anon", "anonymous", "exclude", "excludes", "public") {
-			for path := range strings.SplitSeq(e.Value, ",") {
-				if path = strings.TrimSpace(path); strings.HasPrefix(path, "/") {
-					routes = append(routes, route{pattern: blankVariables(path), text: e.Key, line: e.Line})
-				}
-			}
-		}
-	}
-	return append(routes, route{pattern: "/**", demands: []string{}, text: "a signed-in caller"})
-}
-
 // compareRoutes finds the endpoints that an edited configuration opens to more callers.
 func (c *checker) compareRoutes() {
 	seen := map[*link.Class]bool{}
@@ -196,9 +177,7 @@ func (c *checker) compareRoutes() {
 		}
 	}
 	for _, edit := range c.Edits {
-		if was, is := openPaths(c.Before.Link, edit.OldPath), openPaths(c.After.Link, edit.NewPath); len(was) > 0 && len(is) > 1 {
-			c.compareAccess(c.Before.Link.File(edit.OldPath), edit.NewPath, was, is)
-		}
+		c.compareOpenPaths(edit)
 	}
 }
 
