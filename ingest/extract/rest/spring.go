@@ -66,6 +66,9 @@ func (op *operation) springParam(name string, t *link.Type, annotations link.Ann
 		if !isParam && !a.Class.Is("RequestBody") || strings.HasPrefix(a.Class.Name, "io.swagger.") {
 			continue
 		}
+		if in == "query" && isUpload(t) {
+			in = "form"
+		}
 		_, fallback := a.Arg("defaultValue")
 		required := a.Text("required") != "false" && fallback == nil && !t.Is("Optional")
 		switch {
@@ -95,4 +98,9 @@ func (op *operation) springParam(name string, t *link.Type, annotations link.Ann
 	case bound || t.Class.InWorkspace():
 		op.params = append(op.params, link.PortParam{In: "query", Type: ref(t)})
 	}
+}
+
+// isUpload holds for files, which Spring takes from a multipart body under @RequestParam too.
+func isUpload(t *link.Type) bool {
+	return t.Is("MultipartFile") || t.Element().Is("MultipartFile")
 }
