@@ -31,6 +31,7 @@ type check struct {
 	// old and now are the speaking ports of the files that differ.
 	old, now  []*link.Port
 	incidents []incident
+	cutOff    []cutOff
 	unknowns  []graphdb.Unknown
 	documents map[*link.Program][]*description
 	// successors holds the operations that take the place of one that is gone, once added has needed them.

@@ -16,6 +16,7 @@ import (
 )
 
 // Each message gets its finding's breaks after it, as [a b], so that a case can hold them exactly.
+// A changed address also gets its place.
 func TestScenarios(t *testing.T) {
 	bases := map[string]*ingest.Snapshot{}
 	flowtest.Check(func(t *testing.T, change source.Change, code *flow.Change) []policy.Finding {
@@ -29,6 +30,9 @@ func TestScenarios(t *testing.T) {
 			Relinked: after.Relinked, Governance: testkit.Must(ingesttest.Governance(change.Before))})
 		for i, f := range findings {
 			findings[i].Message += fmt.Sprintf(" [%s]", strings.Join(f.Breaks, " "))
+			if f.Rule == "contract/address-changed" {
+				findings[i].Message += fmt.Sprintf(" at %s:%d", f.File, f.Line)
+			}
 			if f.File == "" || f.Line == 0 || f.Subject == "" {
 				t.Errorf("no place or subject: %+v", f)
 			}

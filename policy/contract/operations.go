@@ -101,6 +101,7 @@ func (c *check) removed(was *link.Port, stranded []*link.Port) []*link.Port {
 		if call.Service != "" && c.After.Project().Service(call.Service) == nil {
 			continue
 		}
+		c.cutOff = append(c.cutOff, cutOff{flaw: f, call: call, provider: was.Service})
 		at := slices.IndexFunc(stranded, func(now *link.Port) bool {
 			return now.Service == call.Service && now.Method == c.Code.NewID(call.Method) && target(now) == target(call)
 		})
@@ -198,9 +199,28 @@ func (c *check) added(now *link.Port) {
 	}
 }
 
+// cutOff is an earlier call to an operation that is gone.
+type cutOff struct {
+	flaw
+	call     *link.Port
+	provider string
+}
+
+// isCaseOf reports whether a call is an earlier one, perhaps with its variables filled in.
+// A helper's call that reaches nothing is listed once for each of the helper's callers.
+func isCaseOf(call, old *link.Port) bool {
+	return call.Service == old.Service && slices.EqualFunc(strings.Split(target(call), "/"), strings.Split(target(old), "/"), func(now, was string) bool {
+		return now == was || strings.HasPrefix(was, "{")
+	})
+}
+
 // callsToNothing reports new calls to what a service does not serve, and calls that can no longer be followed.
 func (c *check) callsToNothing(stranded []*link.Port) {
 	for _, call := range stranded {
+		if at := slices.IndexFunc(c.cutOff, func(old cutOff) bool { return isCaseOf(call, old.call) }); at >= 0 && !c.edits(call.Service) {
+			c.report(c.cutOff[at].flaw, breaks, call.Service, c.cutOff[at].provider, c.evidence(c.After, call.File, call.Line, call.Service, "calls it here"))
+			continue
+		}
 		f := flaw{cause: call.Method + " " + target(call), operation: strings.TrimSpace(call.Verb + " " + call.Address), Place: placeOf(call)}
 		lost := first(c.old, func(was *link.Port) bool {
 			return was.Role == link.Requests && was.Method == call.Method && was.Service == call.Service && wire.IsLinked(was) &&
