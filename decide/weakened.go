@@ -11,6 +11,7 @@ import (
 	"bizguard/decide/evidence"
 	"bizguard/graphdb"
 	"bizguard/ingest"
+	"bizguard/ingest/facts"
 	"bizguard/ingest/governance"
 	"bizguard/ingest/link"
 	"bizguard/ingest/source"
@@ -54,7 +55,7 @@ func weakenedTests(s Subject, in *policy.Input, reaching []string, required []qu
 // weakenedCode returns a test that an edit to test code weakens, and how.
 func weakenedCode(s Subject, in *policy.Input, e source.Edit, tests []query.Test) (query.Test, string) {
 	if at := slices.IndexFunc(tests, func(t query.Test) bool { return t.File == e.OldPath }); at >= 0 && e.OldPath != "" {
-		if tests[at].Capability == "" && evidence.Regrouped(e, s.Edits) {
+		if tests[at].Capability == "" && (evidence.Regrouped(e, s.Edits) || goesWithItsClass(in, e)) {
 			return query.Test{}, ""
 		}
 		return tests[at], cmp.Or(evidence.Weakened(e, tests[at].Capability != ""), droppedHelper(s, in, e))
@@ -78,6 +79,43 @@ func weakenedCode(s Subject, in *policy.Input, e source.Edit, tests []query.Test
 		}
 	}
 	return query.Test{}, ""
+}
+
+// goesWithItsClass reports whether a test file is deleted with the production class that it is named for and uses.
+// A class that moves or is renamed keeps its methods' names, and still needs its test.
+func goesWithItsClass(in *policy.Input, e source.Edit) bool {
+	if e.NewPath != "" {
+		return false
+	}
+	name := strings.TrimSuffix(path.Base(e.OldPath), ".java")
+	return slices.ContainsFunc(in.Edits, func(other source.Edit) bool {
+		subject := strings.TrimSuffix(path.Base(other.OldPath), ".java")
+		if other.NewPath != "" || link.IsTestPath(other.OldPath) || !slices.Contains([]string{subject + "Test", subject + "Tests", subject + "IT", "Test" + subject}, name) {
+			return false
+		}
+		file := in.Before.File(other.OldPath)
+		return file != nil && testCodeUsing(in.Before, other.OldPath)[e.OldPath] && !slices.ContainsFunc(file.Classes, func(c *link.Class) bool { return livesOn(in, c) })
+	})
+}
+
+// livesOn reports whether edited production code gains a class of that name, or one of its methods.
+func livesOn(in *policy.Input, class *link.Class) bool {
+	for _, e := range in.Edits {
+		file := in.After.File(e.NewPath)
+		if file == nil || file.Test {
+			continue
+		}
+		for _, heir := range file.Classes {
+			earlier := in.Before.ClassByID(heir.ID())
+			gained := func(m *link.Member) bool {
+				return m.Decl.Kind == facts.Method && len(class.Methods(m.Name)) > 0 && (earlier == nil || len(earlier.Methods(m.Name)) == 0)
+			}
+			if earlier == nil && heir.Simple == class.Simple || slices.ContainsFunc(heir.Members(), gained) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // droppedHelper sees a file that stops calling test code which asserts, and asserts no more itself.

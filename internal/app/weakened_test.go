@@ -69,3 +69,40 @@ func TestATestIsWeakenedThroughOtherFiles(t *testing.T) {
 		}
 	}
 }
+
+func TestATestMayGoWithItsClass(t *testing.T) {
+	t.Setenv("BIZGUARD_HOME", t.TempDir())
+	const main, test = "shop/src/main/java/", "shop/src/test/java/PayTest.java"
+	a := openOn(t, t.TempDir())
+	for _, c := range []struct {
+		name, demanded string
+		edits          map[string]string
+		weakens        bool
+	}{
+		{"both go", "", map[string]string{main + "Pay.java": ""}, false},
+		{"the catalog demands it", "{name: PayTest}", map[string]string{main + "Pay.java": ""}, true},
+		{"another class goes", "", map[string]string{main + "Fee.java": ""}, true},
+		{"the class is renamed", "", map[string]string{main + "Pay.java": "", main + "Charge.java": "class Charge { int pay() { return 0; } }"}, true},
+	} {
+		files := map[string][]byte{
+			"shop/pom.xml":    []byte("<project><artifactId>shop</artifactId></project>"),
+			main + "Pay.java": []byte("class Pay { int pay() { return 1; } }"),
+			main + "Fee.java": []byte("class Fee { int fee() { return 1; } }"),
+			test:              []byte("class PayTest { @Test void pays() { assertEquals(new Fee().fee(), new Pay().pay()); } }"),
+		}
+		files[".bizguard/catalog.yaml"] = []byte(`capabilities: [{id: pay, paths: ["shop/src/main/**"], tests: [` + c.demanded + `]}]`)
+		edits := []source.Edit{{OldPath: test, Old: files[test]}}
+		for path, text := range c.edits {
+			if text == "" {
+				edits = append(edits, source.Edit{OldPath: path, Old: files[path]})
+			} else {
+				edits = append(edits, source.Edit{NewPath: path, New: []byte(text)})
+			}
+		}
+		slices.SortFunc(edits, func(a, b source.Edit) int { return strings.Compare(a.Path(), b.Path()) })
+		found := testkit.Must(a.Analyze(t.Context(), source.Change{Before: source.Memory(files), Edits: edits})).Findings
+		if slices.ContainsFunc(found, func(f policy.Finding) bool { return f.Rule == "tests/weakened" }) != c.weakens {
+			t.Errorf("%s: %+v", c.name, found)
+		}
+	}
+}
