@@ -12,7 +12,7 @@ import (
 // times what is live, up to roomyGoal, but by half at least. Past roomyGoal it doubles, as is usual in Go.
 const (
 	firstGoal = 64 << 20
-	roomyGoal = 360 << 20
+	roomyGoal = 330 << 20
 	// overhead is room for the runtime's own tables.
 	overhead = 40 << 20
 	// firstPercent gives firstGoal, since Go's least goal is 4 MiB for each 100 percent.
