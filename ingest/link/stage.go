@@ -99,19 +99,25 @@ func AllPaths(view layers.View) []string {
 	return paths
 }
 
-// differing returns what is in just one of two lists, and maybe what one of them repeats.
+// differing returns what is in just one of two lists.
 func differing[T comparable](a, b []T) []T {
-	if a, b = lists.Middles(a, b, func(x, y T) bool { return x == y }); len(a)+len(b) == 0 {
+	was, is := lists.Middles(a, b, func(x, y T) bool { return x == y })
+	doubtful := slices.Concat(was, is)
+	if len(doubtful) == 0 {
 		return nil
 	}
-	sides := make(map[T]int, len(a))
-	for _, item := range a {
-		sides[item] |= 1
+	sides := make(map[T]int, len(doubtful))
+	for _, item := range doubtful {
+		sides[item] = 0
 	}
-	for _, item := range b {
-		sides[item] |= 2
+	for side, list := range [][]T{a, b} {
+		for _, item := range list {
+			if seen, ok := sides[item]; ok {
+				sides[item] = seen | 1<<side
+			}
+		}
 	}
-	return slices.DeleteFunc(slices.Concat(a, b), func(item T) bool { return sides[item] == 3 })
+	return slices.DeleteFunc(doubtful, func(item T) bool { return sides[item] == 3 })
 }
 
 func graphChanges(old, now *graphdb.Part) []layers.Key {
