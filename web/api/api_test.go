@@ -128,7 +128,8 @@ func TestDecisions(t *testing.T) {
 		t.Error(last)
 	}
 	c.ask(200, "GET /api/v1/rules", "", `"status": "holds"`, field(decision, "fingerprint"))
-	c.ask(200, "GET /metrics", "", `bizguard_decisions_total{decision="BLOCK"} 2`)
+	c.ask(200, "GET /metrics", "", `bizguard_decisions_total{decision="BLOCK"} 2`,
+		`bizguard_request_seconds_bucket{route="/api/v1/decisions",status="400",le="+Inf"} 1`, `bizguard_request_seconds_count{route="/api/v1/decisions",status="400"} 1`)
 }
 
 func TestBrowsing(t *testing.T) {

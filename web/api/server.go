@@ -75,7 +75,7 @@ func New(o Options) *Server {
 	s.engine.GET("/healthz", func(c *gin.Context) { reply(c, http.StatusOK, health{"ok"}) })
 	s.engine.GET("/readyz", s.ready)
 	s.engine.Use(s.checkOrigin)
-	s.engine.GET("/metrics", s.admit, gin.WrapH(s.metrics.handler()))
+	s.engine.GET("/metrics", s.admit, s.metrics.serve)
 	s.engine.GET(prefix+"/openapi.json", s.admit, func(c *gin.Context) { reply(c, http.StatusOK, document(routes())) })
 	for _, r := range routes() {
 		s.engine.Handle(r.method, prefix+strings.NewReplacer("{", ":", "}", "").Replace(r.path), s.admit, s.serve(r))
