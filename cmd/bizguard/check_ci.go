@@ -79,9 +79,9 @@ func (g *globals) printDecision(w io.Writer, d decide.Decision) error {
 	case "text":
 		page(w).Decision(d)
 	case "json":
-		err = writeJSON(w, d)
+		err = report.JSON(w, d)
 	case "sarif":
-		err = writeJSON(w, report.SARIF(d))
+		err = report.JSON(w, report.SARIF(d))
 	case "markdown":
 		_, err = io.WriteString(w, report.Markdown(d))
 	}

@@ -1,13 +1,14 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"bizguard/decide/report"
 )
 
 // globals holds the flags that every command takes.
@@ -53,15 +54,8 @@ func (g *globals) print(cmd *cobra.Command, value any, text func(io.Writer)) err
 		return err
 	}
 	if format == "json" {
-		return writeJSON(cmd.OutOrStdout(), value)
+		return report.JSON(cmd.OutOrStdout(), value)
 	}
 	text(cmd.OutOrStdout())
 	return nil
-}
-
-func writeJSON(w io.Writer, value any) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
 }

@@ -39,7 +39,7 @@ func graphCommand(g *globals) *cobra.Command {
 		out := bufio.NewWriter(cmd.OutOrStdout())
 		switch format {
 		case "json":
-			return writeJSON(cmd.OutOrStdout(), value)
+			return report.JSON(cmd.OutOrStdout(), value)
 		case "dot":
 			diagram().Dot(out)
 		default:

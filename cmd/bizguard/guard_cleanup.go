@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"bizguard/decide/report"
 	"bizguard/guard"
 	"bizguard/guard/cleanup"
 	"bizguard/guard/quarantine"
@@ -69,7 +70,7 @@ func planCleanup(g *globals, cmd *cobra.Command, opened *guard.Guard, file strin
 		return err
 	}
 	defer out.Close()
-	if err := writeJSON(out, plan); err != nil {
+	if err := report.JSON(out, plan); err != nil {
 		return err
 	}
 	return g.print(cmd, plan, func(w io.Writer) {

@@ -4,7 +4,6 @@ package api
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"log/slog"
 	"net/http"
@@ -16,6 +15,7 @@ import (
 	"github.com/gin-gonic/gin"
 	"golang.org/x/sync/semaphore"
 
+	"bizguard/decide/report"
 	"bizguard/internal/app"
 	"bizguard/internal/identity"
 	"bizguard/internal/problem"
@@ -131,15 +131,11 @@ func (s *Server) serve(r route) gin.HandlerFunc {
 	}
 }
 
-// reply writes JSON just as the command line does, so that a decision has the same bytes from both.
 func reply(c *gin.Context, status int, value any) {
 	c.Header("Content-Type", "application/json; charset=utf-8")
 	c.Header("Cache-Control", "no-store")
 	c.Status(status)
-	encoder := json.NewEncoder(c.Writer)
-	encoder.SetIndent("", "  ")
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(value); err != nil {
+	if err := report.JSON(c.Writer, value); err != nil {
 		_ = c.Error(err)
 	}
 }
